@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Installs what is missing on Debian 12. With everything present, it needs neither root nor a network.
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "this needs root, and there is no sudo: $*"
+    sudo "$@"
+  fi
+}
+
+# need_packages NAME...
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian, so nothing is installed. Going on as if it had the equivalents of: $*"
+    return
+  fi
+  local installed name missing=()
+  installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for name; do grep -qxF "installed $name" <<<"$installed" || missing+=("$name"); done
+  ((${#missing[@]})) || return 0
+  say "Installing Debian packages: ${missing[*]}"
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+need_build_packages() {
+  need_packages clang-19 lld-19 cmake ninja-build ccache pkg-config ca-certificates \
+    libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev \
+    libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
+    libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
+    libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev zlib1g-dev
+}
+
+need_unit_test_packages() { need_packages libgtest-dev libgmock-dev librapidcheck-dev; }
+
+need_server_packages() { need_packages mariadb-server redis-server curl openssl; }
+
+need_node_modules() {
+  # A Node that is already on PATH wins over Debian's.
+  command -v node >/dev/null || need_packages nodejs
+  command -v npm >/dev/null || need_packages npm
+  local installed_lock=$root/node_modules/.installed-lock
+  cmp -s "$root/package-lock.json" "$installed_lock" && return
+  say "Installing the npm packages of package-lock.json"
+  (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+  cp "$root/package-lock.json" "$installed_lock"
+}
+
+need_test_packages() {
+  need_build_packages
+  need_unit_test_packages
+  need_server_packages
+  # llvm-19 has the symbolizer that gives sanitizer reports their file names.
+  need_packages libclang-rt-19-dev llvm-19 sqlite3 rabbitmq-server
+  need_node_modules
+}

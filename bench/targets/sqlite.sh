@@ -1,0 +1,14 @@
+# shellcheck shell=bash disable=SC2154 # variables are shared with the runner
+# orderonce on SQLite, with default settings.
+source "$root/bench/lib/shop.sh"
+
+sqlite_open() {
+  need_packages sqlite3
+  open_shop sqlite
+}
+
+sqlite_orders() {
+  sqlite3 -init /dev/null -cmd '.timeout 10000' "$work/sqlite/orderonce.db" 'SELECT COUNT(*) FROM orders'
+}
+
+sqlite_close() { close_shop sqlite; }

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "shop/card_keys/key_table.hpp"
+
+// Each returns the exit code, or throws `Fatal`.
+namespace orderonce::app {
+
+int serve(const std::string& config_file);
+int audit(const std::string& config_file);
+int migrate_data(const std::string& config_file);
+
+struct DemoOptions {
+  std::string data_dir = "demo-data";
+  std::uint16_t port = 8080;
+  std::uint16_t admin_port = 8081;
+};
+int demo(const DemoOptions& options);
+
+struct KeysOptions {
+  std::string sku;
+  std::string file;
+  std::string format;  // empty: by the file's name
+  std::string state = "unsold";
+  std::string batch_id;
+  shop::KeyFileOptions reading;
+  bool is_dry_run = false;
+};
+int import_keys(const std::string& config_file, const KeysOptions& options);
+int export_keys(const std::string& config_file, const KeysOptions& options);
+int withdraw_keys(const std::string& config_file, const KeysOptions& options);
+
+int run_command_line(int argc, char** argv);
+
+}  // namespace orderonce::app

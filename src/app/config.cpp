@@ -1,0 +1,72 @@
+#include "app/config.hpp"
+
+#include <unistd.h>
+
+#include "app/toml_file.hpp"
+#include "core/text.hpp"
+
+namespace orderonce::app {
+namespace {
+
+constexpr std::string_view kUsualFile = "orderonce.toml";
+
+Endpoint read_listener(Settings& settings, std::string_view name, std::string_view fallback) {
+  const auto endpoint = parse_endpoint(settings.text(name, fallback));
+  if (!endpoint) settings.reject(name, "must be an address and a port, such as " + std::string(fallback));
+  return *endpoint;
+}
+
+Secrets read_secrets(Settings settings) {
+  Secrets secrets{.api_key = settings.optional_secret("api_key"),
+                  .admin_key = settings.optional_secret("admin_key"),
+                  .master_key = settings.optional_secret("master_key"),
+                  .jwt_secret = settings.optional_secret("jwt_secret")};
+  if (secrets.api_key && secrets.api_key == secrets.admin_key) settings.reject("admin_key", "must differ from api_key");
+  return secrets;
+}
+
+Settings::Environment our_environment() {
+  Settings::Environment ours;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    std::string_view value = *entry;
+    const std::string_view name = take_until(value, '=');
+    // Kubernetes sets such variables for a service that is named orderonce.
+    const bool is_a_service_link = name.contains("_SERVICE_") || name.contains("_PORT_") || value.starts_with("tcp://");
+    if (name.starts_with("ORDERONCE_") && !is_a_service_link) ours.emplace(name, value);
+  }
+  return ours;
+}
+
+}  // namespace
+
+Config Config::read(Settings settings, const std::filesystem::path& folder) {
+  // The writer has a core of its own.
+  const std::int64_t spare_cores = std::clamp<std::int64_t>(std::thread::hardware_concurrency() - 1, 1, 8);
+  Config config{
+      .listen = read_listener(settings, "listen", "127.0.0.1:8080"),
+      .admin_listen = read_listener(settings, "admin_listen", "127.0.0.1:8081"),
+      .data_dir = folder / settings.text("data_dir", "data"),
+      .threads = static_cast<std::size_t>(settings.integer("threads", spare_cores, {1, 256})),
+      .queue = static_cast<std::size_t>(settings.integer("limits.queue", store::Store::kDefaultQueue, {1, 1'000'000})),
+      .log_level = settings.choice("log_level", log::Level::info),
+      .secrets = read_secrets(settings.table("secrets")),
+      .mysql = store::MysqlSettings::read(settings),
+      .redis = guard::RedisSettings::read(settings),
+      .server_limits = http::ServerLimits::read(settings),
+      .guard = guard::GuardSettings::read(settings),
+      .events = events::EventSettings::read(settings),
+      .risk = risk::RiskSettings::read(settings),
+      .shop = shop::ShopSettings::read(settings),
+  };
+  settings.reject_unknown();
+  return config;
+}
+
+Config load_config(const std::filesystem::path& file, const Settings::Environment& overrides) {
+  const std::filesystem::path chosen = file.empty() && std::filesystem::exists(kUsualFile) ? kUsualFile : file;
+  Settings::Environment environment = overrides;
+  environment.merge(our_environment());
+  return Config::read(Settings(chosen.empty() ? json::Value{} : read_toml(chosen), environment), chosen.parent_path());
+}
+
+}  // namespace orderonce::app

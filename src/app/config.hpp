@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/log.hpp"
+#include "events/events.hpp"
+#include "guard/guard.hpp"
+#include "guard/redis.hpp"
+#include "risk/monitor.hpp"
+#include "shop/shop.hpp"
+#include "store/mysql.hpp"
+
+namespace orderonce::app {
+
+struct Secrets {
+  std::optional<std::string> api_key;
+  std::optional<std::string> admin_key;
+  std::optional<std::string> master_key;
+  std::optional<std::string> jwt_secret;
+};
+
+// Every setting. Each command reads them all, so that one file serves all commands and a wrong one stops any.
+struct Config {
+  Endpoint listen;
+  Endpoint admin_listen;
+  std::filesystem::path data_dir;
+  std::size_t threads = 1;
+  std::size_t queue = 0;
+  log::Level log_level{};
+  Secrets secrets;
+  std::optional<store::MysqlSettings> mysql;
+  std::optional<guard::RedisSettings> redis;
+  http::ServerLimits server_limits;
+  guard::GuardSettings guard;
+  events::EventSettings events;
+  risk::RiskSettings risk;
+  shop::ShopSettings shop;
+
+  // A relative `data_dir` starts at `folder`.
+  static Config read(Settings settings, const std::filesystem::path& folder);
+};
+
+// The file, or with none named ./orderonce.toml if there is one, under the process's environment, under `overrides`
+// from the command line. Throws `Fatal`.
+Config load_config(const std::filesystem::path& file, const Settings::Environment& overrides = {});
+
+}  // namespace orderonce::app

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/config.hpp"
+#include "app/files.hpp"
+
+// Where a shop on SQLite keeps its database and the secrets that it made.
+namespace orderonce::app {
+
+std::filesystem::path database_file(const Config& config);
+std::filesystem::path secrets_file(const Config& config);
+
+// Makes the folder if need be, and keeps any second server out of it.
+std::unique_ptr<FileLock> lock_data_folder(const Config& config);
+
+// Fills in the secrets that the settings leave out from the folder's file.
+void read_stored_secrets(Config& config);
+// Makes and stores those that are still missing. The folder must be locked.
+void make_missing_secrets(Config& config);
+// Throws `Fatal` if it is not set.
+const std::string& required_secret(const std::optional<std::string>& secret, std::string_view name);
+
+}  // namespace orderonce::app

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include "app/commands.hpp"
+#include "app/progress_bar.hpp"
+#include "app/storage.hpp"
+#include "core/text.hpp"
+#include "shop/card_keys/batches.hpp"
+#include "shop/card_keys/export.hpp"
+#include "shop/card_keys/import.hpp"
+
+namespace orderonce::app {
+namespace {
+
+using shop::ImportReport;
+
+// These work on the database itself, whether or not a server is running.
+struct OpenShop {
+  explicit OpenShop(const std::string& config_file) : config(load_config(config_file)) {}
+
+  Config config;
+  Storage storage{config, Storage::User::command};
+  shop::Shop shop{config.shop, storage.store, storage.workers, storage.master};
+};
+
+bool is_csv(const KeysOptions& options) {
+  const std::string name = to_lower(options.file);
+  return options.format.empty() ? name.ends_with(".csv") || name.ends_with(".tsv") : options.format == "csv";
+}
+
+// The messages name options as the HTTP route takes them.
+std::string with_command_line_options(std::string message) {
+  for (const auto& [parameter, option] :
+       {std::pair(" charset=", " --charset="), {" column=", " --column="}, {" first_line=", " --first-line="}}) {
+    for (auto at = message.find(parameter); at != std::string::npos; at = message.find(parameter)) {
+      message.replace(at, std::string_view(parameter).size(), option);
+    }
+  }
+  return message;
+}
+
+std::string describe(const ImportReport::Duplicate& duplicate) {
+  switch (duplicate.cause) {
+    case ImportReport::Cause::repeated_in_file: return fmt::format("repeats line {}", duplicate.first_line);
+    case ImportReport::Cause::in_stock: return "is in stock already";
+    case ImportReport::Cause::sold: return "has been sold";
+    default: return "is in stock under " + duplicate.sku;
+  }
+}
+
+void print_report(const ImportReport& report) {
+  for (const auto& duplicate : report.listed) fmt::print("line {}: skipped, {}\n", duplicate.line, describe(duplicate));
+  if (const auto more = report.duplicates - std::ssize(report.listed)) fmt::print("and {} more\n", more);
+  fmt::print("{} {} keys, from line {} on; {} duplicates.\n", report.is_dry_run ? "Dry run: would add" : "Added",
+             report.added, report.first_line, report.duplicates);
+  if (report.batch_id) fmt::print("To undo it: orderonce keys withdraw {}\n", format_id(*report.batch_id));
+}
+
+Task<Result<void>> run_import(shop::KeyImport& import, store::Store& store, std::string_view file) {
+  Result<void> done = co_await import.load(file);
+  if (done) done = co_await store.write([&](store::Batch& batch) { return import.finish(batch); });
+  if (done) co_return done;
+  co_await import.discard();
+  co_return fail(done.error().code, with_command_line_options(done.error().detail));
+}
+
+}  // namespace
+
+int import_keys(const std::string& config_file, const KeysOptions& options) {
+  const std::string file = read_file(options.file, guard::kMaxFileSize);
+  OpenShop open(config_file);
+  shop::KeyFileOptions reading = options.reading;
+  reading.is_csv = is_csv(options);
+  ProgressBar bar(options.is_dry_run ? "Checking" : "Importing");
+  shop::KeyImport import(open.shop, options.sku, reading, options.is_dry_run,
+                         [&](std::int64_t done, std::int64_t total) { bar.show(done, total); });
+  open.storage.run(run_import(import, open.storage.store, file));
+  print_report(import.report());
+  return 0;
+}
+
+int export_keys(const std::string& config_file, const KeysOptions& options) {
+  OpenShop open(config_file);
+  const auto which = from_name<shop::ExportedKeys>(options.state).value_or(shop::ExportedKeys::unsold);
+  const std::string file = open.storage.run(open.storage.store.read([&](store::Reader& reader) {
+    return shop::export_keys(open.shop, reader, options.sku, which, is_csv(options));
+  }));
+  if (options.file == "-") {
+    fmt::print("{}", file);
+  } else {
+    write_file_durably(options.file, file);
+  }
+  return 0;
+}
+
+int withdraw_keys(const std::string& config_file, const KeysOptions& options) {
+  OpenShop open(config_file);
+  const shop::KeyBatch withdrawn = open.storage.run(open.storage.store.write(
+      [&](store::Batch& batch) { return shop::withdraw_batch(batch, parse_id(options.batch_id).value_or(0)); }));
+  fmt::print("Withdrew {} keys of {}; {} had been sold.\n", withdrawn.size - withdrawn.sold, withdrawn.sku,
+             withdrawn.sold);
+  return 0;
+}
+
+}  // namespace orderonce::app

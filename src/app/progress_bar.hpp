@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace orderonce::app {
+
+// On standard error: a bar on a terminal, and otherwise a line for each tenth.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string label) : label_(std::move(label)) {}
+
+  void show(std::int64_t done, std::int64_t total);
+
+ private:
+  std::string label_;
+  std::int64_t shown_percent_ = -1;
+};
+
+}  // namespace orderonce::app

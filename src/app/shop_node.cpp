@@ -1,0 +1,38 @@
+#include "app/shop_node.hpp"
+
+#include "app/commands.hpp"
+#include "app/data_folder.hpp"
+#include "shop/features.hpp"
+
+namespace orderonce::embedded {
+extern const std::string_view kOpenApi;
+}
+
+namespace orderonce::app {
+namespace {
+
+Task<Result<http::Response>> show_openapi(http::Call& /*call*/) {
+  co_return http::typed_response(200, "application/yaml", std::string(embedded::kOpenApi));
+}
+
+}  // namespace
+
+ShopNode::ShopNode(Config config)
+    : node(std::move(config)), shop(node.config.shop, node.storage.store, node.storage.workers, node.storage.master) {
+  required_secret(node.config.secrets.api_key, "api_key");
+  for (const shop::Feature& feature : shop::all_features()) feature.install(shop, node.api, node.jobs);
+  node.public_routes.add("GET /openapi.yaml", show_openapi);
+  node.admin_routes.add("GET /openapi.yaml", show_openapi);
+}
+
+void ShopNode::run(const std::function<void()>& on_ready) {
+  node.run([this](http::Exchange& exchange) { return node.public_routes.serve(exchange); }, on_ready);
+}
+
+int serve(const std::string& config_file) {
+  prepare_process_for_serving();
+  ShopNode(load_config(config_file)).run();
+  return 0;
+}
+
+}  // namespace orderonce::app

@@ -1,0 +1,183 @@
+#include "core/json.hpp"
+
+#include <boost/json/basic_parser_impl.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/json_writer.hpp"
+#include "core/text.hpp"
+
+namespace orderonce::json {
+namespace {
+
+using Type = Value::Type;
+
+// Builds the document from the parser's events.
+class Builder {
+ public:
+  using Text = boost::json::string_view;
+  using Failure = boost::json::error_code;
+
+  // NOLINTBEGIN(readability-identifier-naming): named by Boost.JSON
+  static constexpr std::size_t max_object_size = std::numeric_limits<std::size_t>::max();
+  static constexpr std::size_t max_array_size = max_object_size;
+  static constexpr std::size_t max_key_size = max_object_size;
+  static constexpr std::size_t max_string_size = max_object_size;
+  // NOLINTEND(readability-identifier-naming)
+
+  Value root;
+
+  static bool on_document_begin(Failure&) { return true; }
+  static bool on_document_end(Failure&) { return true; }
+  static bool on_comment_part(Text, Failure&) { return true; }
+  static bool on_comment(Text, Failure&) { return true; }
+  bool on_object_begin(Failure&) { return open(Type::object); }
+  bool on_object_end(std::size_t, Failure&) { return close(); }
+  bool on_array_begin(Failure&) { return open(Type::array); }
+  bool on_array_end(std::size_t, Failure&) { return close(); }
+  bool on_key_part(Text part, std::size_t, Failure&) { return collect(name_, part); }
+  bool on_key(Text part, std::size_t, Failure&) { return collect(name_, part); }
+  bool on_string_part(Text part, std::size_t, Failure&) { return collect(text_, part); }
+  bool on_string(Text part, std::size_t, Failure&) { return scalar(Type::string, part); }
+  bool on_number_part(Text part, Failure&) { return collect(text_, part); }
+  bool on_int64(std::int64_t, Text part, Failure&) { return scalar(Type::number, part); }
+  bool on_uint64(std::uint64_t, Text part, Failure&) { return scalar(Type::number, part); }
+  bool on_double(double, Text part, Failure&) { return scalar(Type::number, part); }
+  bool on_bool(bool value, Failure&) { return scalar(Type::boolean, value ? "true" : "false"); }
+  bool on_null(Failure&) { return scalar(Type::null, "null"); }
+
+ private:
+  static bool collect(std::string& whole, Text part) {
+    whole.append(part.data(), part.size());
+    return true;
+  }
+
+  Value& add(Type type) {
+    Value& value = open_.empty() ? root : open_.back()->children.emplace_back();
+    value.type = type;
+    value.name = std::exchange(name_, {});
+    return value;
+  }
+
+  bool scalar(Type type, Text last_part) {
+    collect(text_, last_part);
+    add(type).text = std::exchange(text_, {});
+    return true;
+  }
+
+  bool open(Type type) {
+    open_.push_back(&add(type));
+    return true;
+  }
+
+  bool close() {
+    open_.pop_back();
+    return true;
+  }
+
+  std::vector<Value*> open_;
+  std::string name_;
+  std::string text_;
+};
+
+// A number as digits x 10^exponent, with no zero at either end of the digits.
+struct Decimal {
+  std::string digits;
+  std::int64_t exponent = 0;
+};
+
+// Nothing for an exponent past what any program reads.
+std::optional<Decimal> to_decimal(std::string_view number) {
+  const auto mark = std::min(number.find_first_of("eE"), number.size());
+  std::string_view written_exponent = mark < number.size() ? number.substr(mark + 1) : "0";
+  if (written_exponent.starts_with('+')) written_exponent.remove_prefix(1);
+  const auto exponent = parse_integer(written_exponent);
+  if (!exponent || *exponent != static_cast<std::int32_t>(*exponent)) return std::nullopt;
+
+  std::string_view fraction = number.substr(0, mark);
+  const std::string all = std::string(take_until(fraction, '.')).append(fraction);
+  const auto first = all.find_first_not_of("-0");
+  if (first == std::string::npos) return Decimal{"0", 0};
+  const auto end = all.find_last_not_of('0') + 1;
+  return Decimal{(number.starts_with('-') ? "-" : "") + all.substr(first, end - first),
+                 *exponent + static_cast<std::int64_t>(all.size() - end) - static_cast<std::int64_t>(fraction.size())};
+}
+
+std::string canonical_number(const std::string& number) {
+  const auto decimal = to_decimal(number);
+  if (!decimal) return number;
+  return decimal->exponent == 0 ? decimal->digits : fmt::format("{}e{}", decimal->digits, decimal->exponent);
+}
+
+// Recursion is bounded by kMaxDepth.
+void write(Writer& out, const Value& value, bool by_value) {
+  if (value.type == Type::string) {
+    out.value(value.text);
+  } else if (value.type == Type::array) {
+    out.begin_array();
+    for (const Value& element : value.children) write(out, element, by_value);
+    out.end_array();
+  } else if (value.type == Type::object) {
+    std::vector<const Value*> members;
+    members.reserve(value.children.size());
+    for (const Value& member : value.children) members.push_back(&member);
+    // Members that share a name keep their order, since readers differ on which one counts.
+    const auto rank = [](const Value* member) { return std::pair(std::string_view(member->name), member); };
+    if (by_value) std::ranges::sort(members, {}, rank);
+    out.begin_object();
+    for (const Value* member : members) write(out.name(member->name), *member, by_value);
+    out.end_object();
+  } else {
+    out.raw(by_value && value.type == Type::number ? canonical_number(value.text) : value.text);
+  }
+}
+
+}  // namespace
+
+const Value* Value::find(std::string_view member) const {
+  if (type != Type::object) return nullptr;
+  const auto found = std::ranges::find(children, member, &Value::name);
+  return found == children.end() ? nullptr : &*found;
+}
+
+std::optional<std::int64_t> Value::integer() const {
+  if (type != Type::number) return std::nullopt;
+  if (const auto plain = parse_integer(text)) return plain;
+  const auto decimal = to_decimal(text);
+  if (!decimal || decimal->exponent < 0 || decimal->exponent > std::numeric_limits<std::int64_t>::digits10) {
+    return std::nullopt;
+  }
+  return parse_integer(decimal->digits + std::string(static_cast<std::size_t>(decimal->exponent), '0'));
+}
+
+Result<Value> parse(std::string_view text) {
+  boost::json::parse_options options;
+  options.max_depth = kMaxDepth;
+  boost::json::basic_parser<Builder> parser(options);
+  boost::json::error_code failure;
+  const std::size_t used = parser.write_some(false, text.data(), text.size(), failure);
+  if (failure == boost::json::error::too_deep) {
+    return fail(Code::invalid_request, fmt::format("the JSON is nested more than {} deep", kMaxDepth));
+  }
+  if (failure || used < text.size()) {
+    return fail(Code::invalid_request, fmt::format("the body is not valid JSON: {} at byte {}",
+                                                   failure ? failure.message() : "extra data", used));
+  }
+  return std::move(parser.handler().root);
+}
+
+std::string serialize(const Value& value) {
+  Writer out;
+  write(out, value, false);
+  return out.take();
+}
+
+std::string canonical(const Value& value) {
+  Writer out;
+  write(out, value, true);
+  return out.take();
+}
+
+}  // namespace orderonce::json

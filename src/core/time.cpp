@@ -1,0 +1,55 @@
+#include "core/time.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "core/text.hpp"
+
+namespace orderonce {
+
+std::string format_time(Instant time) {
+  const auto day = std::chrono::floor<std::chrono::days>(time);
+  const std::chrono::year_month_day date(day);
+  const std::chrono::hh_mm_ss clock(time - day);
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z"), static_cast<int>(date.year()),
+                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
+}
+
+std::optional<Instant> parse_time(std::string_view text) {
+  std::string whole_seconds = to_lower(text);
+  Millis fraction{0};
+  if (const auto dot = whole_seconds.find('.'); dot != std::string::npos) {
+    const auto end = whole_seconds.find_first_not_of("0123456789", dot + 1);
+    if (end == std::string::npos || end == dot + 1) return std::nullopt;
+    fraction = Millis(parse_integer((whole_seconds.substr(dot + 1, end - dot - 1) + "00").substr(0, 3)).value_or(0));
+    whole_seconds.erase(dot, end - dot);
+  }
+  if (whole_seconds.ends_with('z')) whole_seconds.back() = 'Z';
+
+  std::tm parts{};
+  const char* rest = strptime(whole_seconds.c_str(), "%Y-%m-%dt%H:%M:%S%z", &parts);
+  if (rest != whole_seconds.data() + whole_seconds.size()) return std::nullopt;
+  const auto date = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+  if (!date.ok() || parts.tm_year < 0) return std::nullopt;
+  return std::chrono::sys_days(date) + std::chrono::hours(parts.tm_hour) + std::chrono::minutes(parts.tm_min) +
+         std::chrono::seconds(parts.tm_sec - parts.tm_gmtoff) + fraction;
+}
+
+std::optional<Millis> parse_duration(std::string_view text) {
+  constexpr Millis kLongest = 24h * 3660;
+  constexpr auto kUnits =
+      std::to_array<std::pair<std::string_view, Millis>>({{"ms", 1ms}, {"s", 1s}, {"m", 1min}, {"h", 1h}, {"d", 24h}});
+  if (text == "0") return 0ms;
+  const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto count = parse_integer(text.substr(0, digits));
+  for (const auto& [name, unit] : kUnits) {
+    if (count && name == text.substr(digits) && *count <= kLongest / unit) return *count * unit;
+  }
+  return std::nullopt;
+}
+
+}  // namespace orderonce

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/result.hpp"
+#include "core/settings.hpp"
+#include "http/message_reader.hpp"
+
+namespace orderonce::http {
+
+struct ServerLimits {
+  // How long a client may take over a request's head, or stay silent in the middle of a body or a reply.
+  Millis client_timeout = 10s;
+  Millis idle_timeout = 75s;
+  std::int64_t connections = 20'000;
+  // For all the request bodies that are held at once.
+  std::int64_t body_memory = std::int64_t{320} << 20;
+
+  static ServerLimits read(Settings& settings);
+};
+
+// What the connections of one listener share.
+struct ServerState {
+  ServerLimits limits;
+  std::atomic<std::int64_t> connections = 0;
+  std::atomic<std::int64_t> body_bytes = 0;
+  std::atomic<bool> is_stopping = false;
+};
+
+// One request, whose head has been read, and its reply. The sending calls give false once the client has gone.
+class Exchange {
+ public:
+  Exchange(Stream& stream, MessageReader& reader, Request& request, const Address& peer, ServerState& server);
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  Request& request() { return request_; }
+  const Address& peer() const { return peer_; }
+  std::optional<std::uint64_t> content_length() const { return reader_.content_length(); }
+  bool has_unread_body() const { return !reader_.is_done(); }
+
+  // The whole body, into the request. Either of these answers "Expect: 100-continue".
+  Task<Result<void>> read_body(std::size_t limit);
+  // The next piece, valid until the next call. Empty at the end.
+  Task<Result<std::string_view>> read_some();
+
+  // The framing headers are added here, and must not be among the response's own.
+  Task<bool> respond(Response response);
+  // A reply in pieces: its head and what `head.body` holds of it, then `send`, then `end_response`. One that is not
+  // ended is cut off, so that the client cannot take it for whole.
+  Task<bool> begin_response(const Response& head, std::optional<std::uint64_t> length);
+  Task<bool> send(std::string_view piece);
+  Task<bool> end_response();
+
+  // For another protocol on this connection, which ends with the exchange.
+  struct Takeover {
+    Stream& stream;
+    std::string_view unread;
+  };
+  Takeover take_over();
+
+  bool has_responded() const { return phase_ != Phase::reading; }
+  bool can_serve_another() const { return phase_ == Phase::ended && keeps_alive_; }
+
+ private:
+  enum class Phase : std::uint8_t { reading, responding, ended };
+  enum class Framing : std::uint8_t { none, plain, chunked };
+
+  std::string head_for(const Response& head, std::optional<std::uint64_t> length);
+  void append_piece(std::string& wire, std::string_view piece) const;
+  Task<bool> write(std::string_view wire);
+
+  Stream& stream_;
+  MessageReader& reader_;
+  Request& request_;
+  const Address& peer_;
+  ServerState& server_;
+  Phase phase_ = Phase::reading;
+  Framing framing_ = Framing::plain;
+  bool keeps_alive_ = true;
+  bool has_begun_body_ = false;
+  Millis time_for_body_;
+  std::int64_t counted_bytes_ = 0;
+};
+
+// What to tell a client whose request could not be read.
+Error error_for(const IoError& failure);
+// A piece of a body in chunked framing.
+void append_chunk(std::string& wire, std::string_view piece);
+constexpr std::string_view kLastChunk = "0\r\n\r\n";
+
+}  // namespace orderonce::http

@@ -1,0 +1,125 @@
+#include "http/server.hpp"
+
+#include <fmt/core.h>
+
+#include "core/log.hpp"
+#include "http/problem.hpp"
+
+namespace orderonce::http {
+namespace {
+
+// Closing a socket with unread bytes resets it, and the client may then never see the refusal that explains why.
+Task<> linger(Stream& stream) {
+  constexpr Millis kLongest = 2s;
+  stream.end_sending();
+  std::string discarded(std::size_t{16} << 10, '\0');
+  for (const Tick deadline = tick() + kLongest; tick() < deadline && co_await stream.read_some(discarded, deadline);) {
+  }
+}
+
+Task<> refuse_unread(Stream& stream, const Error& error, const Headers& request_headers, Millis patience) {
+  const Response response = problem(error, request_headers);
+  std::string wire = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: close\r\n", response.status,
+                                 reason_phrase(response.status), response.body.size());
+  response.headers.append_to(wire);
+  if (co_await stream.write(wire.append("\r\n").append(response.body), patience)) co_await linger(stream);
+}
+
+}  // namespace
+
+Server::Server(EventLoops& loops, const Endpoint& endpoint, ServerLimits limits, Handler handler)
+    : loops_(loops),
+      listener_(listen_on(loops.at(0), endpoint)),
+      handler_(std::move(handler)),
+      state_{.limits = limits},
+      connections_(loops.size()) {}
+
+Server::~Server() {
+  begin_stop();
+  finish_stop(0ms);
+}
+
+void Server::start() { running_.start_on(loops_.at(0), accept_all()); }
+
+void Server::begin_stop() {
+  if (state_.is_stopping.exchange(true)) return;
+  running_.start_on(loops_.at(0), close_listener());
+  for (std::size_t i = 0; i < loops_.size(); ++i)
+    running_.start_on(loops_.at(i), close_connections(connections_[i], false));
+}
+
+void Server::finish_stop(Millis grace) {
+  if (running_.join_for(grace)) return;
+  for (std::size_t i = 0; i < loops_.size(); ++i)
+    running_.start_on(loops_.at(i), close_connections(connections_[i], true));
+  running_.join();
+}
+
+Task<> Server::close_listener() {
+  listener_->close();
+  co_return;
+}
+
+Task<> Server::close_connections(std::list<Connection>& connections, bool busy_ones_too) {
+  // A request that has reached this machine gets a moment to be noticed, and is then no longer idle.
+  if (!busy_ones_too) co_await sleep_for(20ms);
+  for (const Connection& connection : connections) {
+    if (busy_ones_too || (connection.is_idle && connection.stream->is_quiet())) connection.stream->close();
+  }
+}
+
+Task<> Server::accept_all() {
+  for (std::size_t turn = 0;; turn = (turn + 1) % loops_.size()) {
+    auto accepted = co_await listener_->accept(loops_.at(turn));
+    if (!accepted) co_return;
+    running_.start_on(loops_.at(turn), serve(std::move(*accepted), connections_[turn]));
+  }
+}
+
+Task<> Server::serve(Listener::Accepted accepted, std::list<Connection>& neighbours) {
+  const auto place = neighbours.insert(neighbours.end(), {accepted.stream.get(), true});
+  const std::int64_t open = ++state_.connections;
+  try {
+    co_await converse(*place, accepted.peer, state_.limits.connections != 0 && open > state_.limits.connections);
+  } catch (const std::exception& error) {
+    log::error("connection_failed", {{"cause", error.what()}});
+  }
+  --state_.connections;
+  neighbours.erase(place);
+}
+
+Task<> Server::converse(Connection& connection, const Address& peer, bool is_surplus) {
+  Stream& stream = *connection.stream;
+  const ServerLimits& limits = state_.limits;
+  if (is_surplus) {
+    co_await refuse_unread(stream, {Code::unavailable, "too many connections are open"}, {}, limits.client_timeout);
+    co_return;
+  }
+  MessageReader reader(stream);
+  Request request;
+  for (Millis patience = limits.client_timeout; co_await reader.await_message(tick() + patience);
+       patience = limits.idle_timeout) {
+    connection.is_idle = false;
+    if (const auto head = co_await reader.read_head(request, tick() + limits.client_timeout); !head) {
+      co_await refuse_unread(stream, error_for(head.error()), request.headers, limits.client_timeout);
+      co_return;
+    }
+    Exchange exchange(stream, reader, request, peer, state_);
+    co_await handle(exchange);
+    if (exchange.has_unread_body()) co_await linger(stream);
+    if (!exchange.can_serve_another() || state_.is_stopping) co_return;
+    connection.is_idle = true;
+  }
+}
+
+Task<> Server::handle(Exchange& exchange) {
+  try {
+    co_await handler_(exchange);
+  } catch (const std::exception& error) {
+    log::error("request_failed", {{"method", exchange.request().method}, {"cause", error.what()}});
+  }
+  if (exchange.has_responded()) co_return;
+  co_await exchange.respond(problem({Code::internal, "the server's log has the cause"}, exchange.request().headers));
+}
+
+}  // namespace orderonce::http

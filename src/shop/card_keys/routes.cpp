@@ -1,0 +1,110 @@
+#include "shop/card_keys/routes.hpp"
+
+#include "core/text.hpp"
+#include "guard/lists.hpp"
+#include "shop/card_keys/batches.hpp"
+#include "shop/card_keys/export.hpp"
+#include "shop/card_keys/import.hpp"
+
+namespace orderonce::shop {
+namespace {
+
+using guard::KeyRule;
+using http::Role;
+
+void write_duplicate(json::Writer& out, const ImportReport::Duplicate& duplicate) {
+  out.field("line", static_cast<std::int64_t>(duplicate.line)).field("cause", duplicate.cause);
+  if (duplicate.first_line != 0) out.field("first_line", static_cast<std::int64_t>(duplicate.first_line));
+  if (!duplicate.sku.empty()) out.field("sku", duplicate.sku);
+}
+
+void write_report(json::Writer& out, const ImportReport& report) {
+  out.field("added", report.added)
+      .field("duplicates", report.duplicates)
+      .field("dry_run", report.is_dry_run)
+      .field("batch_id", report.batch_id.transform(format_id))
+      .field("first_line", static_cast<std::int64_t>(report.first_line))
+      .objects("duplicate_lines", report.listed, write_duplicate);
+}
+
+class ImportKeys final : public guard::Write {
+ public:
+  ImportKeys(const Shop& shop, const http::Call& call, KeyFileOptions options, bool is_dry_run)
+      : import_(shop, call.path_values[0], std::move(options), is_dry_run), file_(call.request.body) {}
+
+  bool needs_preparing() const override { return true; }
+  Task<Result<void>> prepare() override { return import_.load(file_); }
+  Task<> abandon() override { return import_.discard(); }
+
+  Result<guard::Reply> decide(store::Batch& batch, const guard::Identity& /*identity*/) override {
+    if (auto finished = import_.finish(batch); !finished) return fail(finished);
+    return guard::Reply{.body = json::object_of(import_.report(), write_report)};
+  }
+
+ private:
+  KeyImport import_;
+  std::string_view file_;
+};
+
+guard::ParsedWrite import_keys(const Shop& shop, const http::Call& call) {
+  const http::MediaType type = http::media_type_of(call.request.headers);
+  if (type.name != "text/plain" && type.name != "text/csv") {
+    return fail(Code::invalid_request, "Content-Type must be text/plain or text/csv, with the file as the body");
+  }
+  KeyFileOptions options{.is_csv = type.name == "text/csv"};
+  if (!type.charset.empty()) options.charset = type.charset;
+  bool is_dry_run = false;
+  // Unknown parameters are refused here, since a misspelt dry_run would import for real.
+  for (const auto& [name, value] : call.query) {
+    if (name == "dry_run" && (value == "true" || value == "false")) {
+      is_dry_run = value == "true";
+    } else if (const auto line = parse_integer(value); name == "first_line" && line && *line > 0) {
+      options.first_line = static_cast<std::size_t>(*line);
+    } else if (name == "column") {
+      options.columns = value;
+    } else if (name == "charset" && !value.empty()) {
+      options.charset = value;
+    } else if (name != guard::kKeyParameter) {
+      return fail(Code::invalid_request,
+                  fmt::format("{} is wrong; an import takes dry_run=true, first_line=N, column and charset", name));
+    }
+  }
+  return std::make_unique<ImportKeys>(shop, call, std::move(options), is_dry_run);
+}
+
+Result<http::Response> download_keys(const Shop& shop, store::Reader& reader, const http::Call& call) {
+  const auto which = from_name<ExportedKeys>(call.query.find("state").value_or("unsold"));
+  if (!which) return fail(Code::invalid_request, "state must be " + choices<ExportedKeys>());
+  const std::string_view format = call.query.find("format").value_or("text");
+  if (format != "text" && format != "csv") return fail(Code::invalid_request, "format must be text or csv");
+  auto file = export_keys(shop, reader, call.path_values[0], *which, format == "csv");
+  if (!file) return fail(file);
+  auto response = http::typed_response(200, format == "csv" ? "text/csv; charset=utf-8" : "text/plain; charset=utf-8",
+                                       std::move(*file));
+  response.headers.add("Content-Disposition",
+                       format == "csv" ? "attachment; filename=keys.csv" : "attachment; filename=keys.txt");
+  return response;
+}
+
+guard::ParsedWrite withdraw(http::Call& call, Fields& /*body*/) {
+  return guard::write_with(
+      [id = parse_id(call.path_values[0]).value_or(0)](store::Batch& batch) -> Result<guard::Reply> {
+        const auto withdrawn = withdraw_batch(batch, id);
+        if (!withdrawn) return fail(withdrawn);
+        return guard::Reply{.body = json::object_of(*withdrawn, write_key_batch)};
+      });
+}
+
+}  // namespace
+
+void add_card_key_routes(const Shop& shop, guard::Api& api) {
+  api.write(
+      "POST /admin/v1/products/{sku}/keys", Role::admin, KeyRule::optional,
+      [&](http::Call& call, Fields& /*body*/) { return import_keys(shop, call); }, guard::BodyKind::file);
+  api.read("GET /admin/v1/products/{sku}/keys", Role::admin,
+           [&](store::Reader& reader, const http::Call& call) { return download_keys(shop, reader, call); });
+  api.write("POST /admin/v1/key-batches/{batch_id}/withdraw", Role::admin, KeyRule::optional, withdraw);
+  guard::serve_list<KeyBatch>(api, "GET /admin/v1/key-batches", write_key_batch, {.filter = "sku"});
+}
+
+}  // namespace orderonce::shop

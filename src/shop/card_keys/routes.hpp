@@ -1,0 +1,12 @@
+#pragma once
+
+#include "guard/api.hpp"
+#include "shop/shop.hpp"
+#include "store/audit.hpp"
+
+namespace orderonce::shop {
+
+void add_card_key_routes(const Shop& shop, guard::Api& api);
+std::vector<store::Check> card_key_checks();
+
+}  // namespace orderonce::shop

@@ -1,0 +1,70 @@
+#include "guard/lists.hpp"
+#include "shop/features.hpp"
+#include "shop/payments/cases.hpp"
+#include "shop/payments/checks.hpp"
+#include "shop/payments/notices.hpp"
+#include "shop/payments/refunds.hpp"
+
+namespace orderonce::shop {
+namespace {
+
+using guard::KeyRule;
+using http::Role;
+
+constexpr std::string_view kPayments = R"(CREATE TABLE payments (
+  id {int} PRIMARY KEY,
+  payment_key {key} NOT NULL,
+  channel {name} NOT NULL,
+  transaction_id {name} NOT NULL,
+  order_no {name} NOT NULL,
+  order_id {int},
+  amount {int} NOT NULL,
+  currency {name} NOT NULL,
+  result {name} NOT NULL
+) {table})";
+
+constexpr std::string_view kRefunds = R"(CREATE TABLE refunds (
+  id {int} PRIMARY KEY,
+  refund_no {name} NOT NULL,
+  order_id {int} NOT NULL,
+  payment_key {key} NOT NULL,
+  channel {name} NOT NULL,
+  amount {int} NOT NULL,
+  surplus {int} NOT NULL,
+  status {name} NOT NULL
+) {table})";
+
+constexpr std::string_view kCases = R"(CREATE TABLE cases (
+  id {int} PRIMARY KEY,
+  kind {name} NOT NULL,
+  subject {key} NOT NULL,
+  order_no {name} NOT NULL,
+  amount {int} NOT NULL,
+  detail {text} NOT NULL,
+  state {name} NOT NULL
+) {table})";
+
+void install(const Shop& shop, guard::Api& api, store::Jobs& /*jobs*/) {
+  api.serve("POST /v1/callbacks/{channel}", Role::anyone,
+            [&](http::Call& call) { return receive_notice(shop, api.guard().observer, call); });
+  api.write("POST /v1/orders/{order_no}/refunds", Role::merchant, KeyRule::required, request_refund);
+  guard::serve_list<Case>(api, "GET /admin/v1/cases", write_case, {.filter = "state"});
+}
+
+}  // namespace
+
+Feature payments_feature() {
+  const store::Schema::Migration first{
+      kPayments,
+      "CREATE UNIQUE INDEX payments_by_key ON payments (payment_key)",
+      "CREATE INDEX payments_by_order ON payments (order_id)",
+      kRefunds,
+      "CREATE INDEX refunds_by_order ON refunds (order_id)",
+      kCases,
+      "CREATE UNIQUE INDEX cases_by_subject ON cases (subject, kind)",
+      "CREATE INDEX cases_by_state ON cases (state)",
+  };
+  return {.schema = {"payments", {first}}, .checks = payment_checks(), .install = install};
+}
+
+}  // namespace orderonce::shop

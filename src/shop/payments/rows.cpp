@@ -1,0 +1,41 @@
+#include "shop/payments/rows.hpp"
+
+namespace orderonce::shop {
+
+void Payment::columns(store::Columns& column) {
+  column.fixed("payment_key", payment_key)
+      .fixed("id", id)
+      .fixed("channel", channel)
+      .fixed("transaction_id", transaction_id)
+      .fixed("order_no", order_no)
+      .fixed("order_id", order_id)
+      .fixed("amount", amount)
+      .fixed("currency", currency)
+      .fixed("result", result);
+}
+
+void Refund::columns(store::Columns& column) {
+  column.fixed("id", id)
+      .fixed("refund_no", refund_no)
+      .fixed("order_id", order_id)
+      .fixed("payment_key", payment_key)
+      .fixed("channel", channel)
+      .fixed("amount", amount)
+      .fixed("surplus", is_surplus)
+      .changing("status", status);
+}
+
+void write_payment(json::Writer& out, const Payment& payment) {
+  out.field("channel", payment.channel)
+      .field("transaction_id", payment.transaction_id)
+      .field("amount", payment.amount)
+      .field("currency", payment.currency)
+      .field("result", payment.result)
+      .field("created_at", time_of(payment.id));
+}
+
+void write_refund(json::Writer& out, const Refund& refund) {
+  out.field("refund_no", refund.refund_no).field("amount", refund.amount).field("status", refund.status);
+}
+
+}  // namespace orderonce::shop

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "channels/channel.hpp"
+#include "core/crypto.hpp"
+#include "core/settings.hpp"
+#include "core/workers.hpp"
+#include "store/store.hpp"
+
+namespace orderonce::shop {
+
+struct ShopSettings {
+  std::string currency = "CNY";
+  Millis repeat_window = 10s;
+  Millis pay_within = 15min;
+  Millis late_grace = 24h;
+  std::int64_t unpaid_orders = 5;
+  std::int64_t unpaid_per_address = 20;
+  bool allows_guests = false;
+  channels::Channels channels;
+
+  static ShopSettings read(Settings& settings);
+};
+
+// What the shop's routes and jobs work with.
+struct Shop {
+  Shop(const ShopSettings& shop_settings, store::Store& shop_store, Workers& shop_workers, const MasterKey& master)
+      : settings(shop_settings),
+        store(shop_store),
+        workers(shop_workers),
+        key_sealer(master.sealer("card key")),
+        key_digests(master.mac("card key digest")) {}
+
+  const ShopSettings& settings;
+  store::Store& store;
+  Workers& workers;
+  Sealer key_sealer;
+  Mac key_digests;
+};
+
+}  // namespace orderonce::shop

@@ -1,0 +1,266 @@
+#include "store/mysql.hpp"
+
+#include <errmsg.h>
+#include <fmt/core.h>
+#include <mysql.h>
+#include <mysqld_error.h>
+
+#include <map>
+#include <vector>
+
+#include "core/text.hpp"
+
+namespace orderonce::store {
+namespace {
+
+using Kind = DatabaseError::Kind;
+using Tls = MysqlSettings::Tls;
+
+constexpr Dialect kDialect{
+    .family = Dialect::Family::mysql,
+    // Below the size at which MariaDB turns a list into a subquery, which would lock in another order.
+    .rows_per_read = 512,
+    .rows_per_insert = 2000,
+    .rows_per_update = 2000,
+    .insert_into = "INSERT INTO",
+    .locking = " FOR UPDATE",
+    .on_present = " ON DUPLICATE KEY UPDATE",
+    .assignment = " {0} = VALUES({0})",
+    .clock = "SELECT CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)",
+};
+
+constexpr std::uint16_t kDefaultPort = 3306;
+constexpr unsigned kConnectSeconds = 2;
+// A lock wait ends before the connection is given up for dead.
+constexpr unsigned kLockWaitSeconds = 2;
+constexpr unsigned kAnswerSeconds = 4;
+// The server drops a writer that stays silent, so that a frozen node cannot keep its locks. A live one renews its
+// leases every second.
+constexpr unsigned kWriterSilenceSeconds = 6;
+constexpr std::size_t kMaxHeldBackBytes = 1 << 20;
+
+Kind kind_of(unsigned code) {
+  constexpr unsigned kMysqlIdleTimeout = 4031;
+  switch (code) {
+    case ER_DUP_ENTRY:
+    case ER_LOCK_DEADLOCK:
+    case ER_LOCK_WAIT_TIMEOUT:
+    case ER_CHECKREAD:
+    case ER_QUERY_INTERRUPTED:
+    case ER_TABLE_DEF_CHANGED: return Kind::conflict;
+    case ER_ERROR_DURING_COMMIT:
+    case ER_UNKNOWN_COM_ERROR:  // a Galera member that has left its cluster
+    case ER_SERVER_SHUTDOWN:
+    case ER_CONNECTION_KILLED:
+    case ER_OPTION_PREVENTS_STATEMENT:  // a primary that has become a replica
+    case ER_READ_ONLY_MODE:
+    case kMysqlIdleTimeout: return Kind::disconnected;
+    case ER_DISK_FULL:
+    case ER_RECORD_FILE_FULL:
+    case ER_GET_ERRNO: return Kind::unreachable;
+    case ER_TABLE_EXISTS_ERROR:
+    case ER_DUP_FIELDNAME:
+    case ER_DUP_KEYNAME: return Kind::already_exists;
+    default: return code >= CR_MIN_ERROR && code <= CR_MAX_ERROR ? Kind::disconnected : Kind::rejected;
+  }
+}
+
+// Speaks the text protocol, where a whole batch's writes and its commit can share one round trip.
+class MysqlConnection final : public Connection {
+ public:
+  MysqlConnection(const MysqlSettings& settings, const Endpoint& host, Purpose purpose) {
+    open(settings, host, purpose);
+    const bool is_galera = check_server(settings);
+    // The mode is set whole: escaping depends on it, and too long a value must be an error.
+    std::string session = fmt::format(
+        "SET autocommit = 0, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', "
+        "innodb_lock_wait_timeout = {}",
+        kLockWaitSeconds);
+    if (purpose == Purpose::writing) session += fmt::format(", wait_timeout = {}", kWriterSilenceSeconds);
+    if (is_galera) session += ", wsrep_sync_wait = 1";
+    // Under REPEATABLE READ, writers that look for absent time-ordered keys deadlock on one gap.
+    send(fmt::format("{}; SET SESSION TRANSACTION ISOLATION LEVEL {}", session,
+                     purpose == Purpose::writing ? "READ COMMITTED" : "REPEATABLE READ"),
+         {});
+  }
+
+  const Dialect& dialect() const override { return kDialect; }
+
+  void query(std::string_view sql, Cells arguments, const OnRow& on_row) override {
+    hold_back(sql, arguments);
+    send(std::exchange(held_back_, {}), on_row);
+  }
+
+  void execute(std::string_view sql, Cells arguments) override {
+    hold_back(sql, arguments);
+    if (held_back_.size() > kMaxHeldBackBytes) send(std::exchange(held_back_, {}), {});
+  }
+
+  // With autocommit off, the first statement begins the transaction.
+  void begin_write() override {}
+  void begin_snapshot() override {}
+  void commit() override { query("COMMIT", {}, {}); }
+  void rollback() override {
+    held_back_.clear();
+    send("ROLLBACK", {});
+  }
+
+ private:
+  void open(const MysqlSettings& settings, const Endpoint& host, Purpose purpose) {
+    MYSQL* handle = handle_.get();
+    const unsigned no = 0;
+    const unsigned protocol = MYSQL_PROTOCOL_TCP;
+    const my_bool yes = 1;
+    mysql_options(handle, MYSQL_OPT_PROTOCOL, &protocol);
+    mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &no);
+    mysql_options(handle, MYSQL_SET_CHARSET_NAME, "binary");
+    mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &kConnectSeconds);
+    if (purpose != Purpose::maintenance) {
+      mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &kAnswerSeconds);
+      mysql_options(handle, MYSQL_OPT_WRITE_TIMEOUT, &kAnswerSeconds);
+    }
+    Tls tls = settings.tls;
+    if (tls == Tls::automatic) tls = host.is_loopback() && settings.tls_ca.empty() ? Tls::off : Tls::verify;
+    const my_bool verifies = tls == Tls::verify ? 1 : 0;
+    if (tls != Tls::off) mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &yes);
+    mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
+    if (verifies != 0 && !settings.tls_ca.empty()) mysql_options(handle, MYSQL_OPT_SSL_CA, settings.tls_ca.c_str());
+
+    const ServerUrl& url = settings.url;
+    if (mysql_real_connect(handle, host.host.c_str(), url.user.c_str(), url.password.c_str(), url.path.c_str(),
+                           host.port, nullptr, CLIENT_MULTI_STATEMENTS) == nullptr) {
+      const bool is_about_tls = mysql_errno(handle) == CR_SSL_CONNECTION_ERROR;
+      throw DatabaseError(Kind::unreachable, fmt::format("{}{}", mysql_error(handle),
+                                                         is_about_tls ? "; see mysql.tls and mysql.tls_ca" : ""));
+    }
+    // The library falls back to plain text unless it is verifying.
+    if (tls != Tls::off && mysql_get_ssl_cipher(handle) == nullptr) {
+      throw DatabaseError(Kind::unreachable, "the server offers no TLS; see mysql.tls");
+    }
+  }
+
+  // Throws unless commits can be trusted to this server. True for a member of a Galera cluster.
+  bool check_server(const MysqlSettings& settings) {
+    std::map<std::string, std::string, std::less<>> facts;
+    send(
+        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('innodb_flush_log_at_trx_commit', 'read_only', 'wsrep_on'); "
+        "SHOW GLOBAL STATUS LIKE 'wsrep_ready'",
+        [&](Cells cells) { facts.emplace(cells[0].bytes, cells[1].bytes); });
+    const bool is_galera = facts["wsrep_on"] == "ON";
+    if (facts["read_only"] != "OFF") throw DatabaseError(Kind::unreachable, "the server is read-only");
+    if (is_galera && facts["wsrep_ready"] != "ON") throw DatabaseError(Kind::unreachable, "the member is not ready");
+    if (const auto& flush = facts["innodb_flush_log_at_trx_commit"]; flush != "1" && !settings.accepts_lost_commits) {
+      throw DatabaseError(Kind::unreachable,
+                          fmt::format("innodb_flush_log_at_trx_commit is {}, so a power cut loses acknowledged orders; "
+                                      "set it to 1, or accept that with mysql.accept_lost_commits",
+                                      flush));
+    }
+    return is_galera;
+  }
+
+  // Our SQL has no ? but its placeholders, and every value passes through here.
+  void hold_back(std::string_view sql, Cells arguments) {
+    if (!held_back_.empty()) held_back_ += "\n;";
+    for (const Cell& argument : arguments) {
+      held_back_ += take_until(sql, '?');
+      if (argument.kind == Cell::Kind::null) {
+        held_back_ += "NULL";
+      } else if (argument.kind == Cell::Kind::integer) {
+        held_back_ += std::to_string(argument.number);
+      } else {
+        append_quoted(argument.bytes);
+      }
+    }
+    held_back_ += sql;
+  }
+
+  void append_quoted(std::string_view bytes) {
+    held_back_ += '\'';
+    const std::size_t start = held_back_.size();
+    held_back_.resize(start + (bytes.size() * 2) + 1);
+    held_back_.resize(start + mysql_real_escape_string(handle_.get(), &held_back_[start], bytes.begin(), bytes.size()));
+    held_back_ += '\'';
+  }
+
+  // The server stops at the first statement that fails, so a commit never follows a failed write.
+  void send(const std::string& statements, const OnRow& on_row) {
+    int status = mysql_real_query(handle_.get(), statements.data(), statements.size());
+    for (; status == 0; status = mysql_next_result(handle_.get())) {
+      read_rows(on_row);
+      if (mysql_errno(handle_.get()) != 0 || mysql_more_results(handle_.get()) == 0) break;
+    }
+    const unsigned code = mysql_errno(handle_.get());
+    if (code == 0 && status == 0) return;
+    // The server's text for a duplicate or a syntax error quotes the row, which may be a buyer's.
+    const bool may_quote = code == ER_DUP_ENTRY || code == ER_PARSE_ERROR;
+    throw DatabaseError(kind_of(code),
+                        fmt::format("MySQL error {} {}", code, may_quote ? "" : mysql_error(handle_.get())));
+  }
+
+  void read_rows(const OnRow& on_row) {
+    const std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)> result(mysql_use_result(handle_.get()),
+                                                                          mysql_free_result);
+    if (!result) return;
+    const std::span fields(mysql_fetch_fields(result.get()), mysql_num_fields(result.get()));
+    std::vector<Cell> cells(fields.size());
+    while (MYSQL_ROW row = mysql_fetch_row(result.get())) {
+      const unsigned long* sizes = mysql_fetch_lengths(result.get());
+      for (std::size_t i = 0; i < cells.size(); ++i) {
+        cells[i] = row[i] == nullptr ? Cell() : Cell(std::string_view(row[i], sizes[i]));
+        if (row[i] != nullptr && IS_NUM(fields[i].type)) cells[i] = parse_integer(cells[i].bytes).value_or(0);
+      }
+      on_row(cells);
+    }
+  }
+
+  std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_{mysql_init(nullptr), mysql_close};
+  std::string held_back_;
+};
+
+class MysqlDatabase final : public Database {
+ public:
+  explicit MysqlDatabase(MysqlSettings settings) : settings_(std::move(settings)) {}
+
+  const Dialect& dialect() const override { return kDialect; }
+
+  // Always in the listed order, so that the nodes agree on one Galera member to write to.
+  std::unique_ptr<Connection> connect(Purpose purpose) override {
+    std::string failures;
+    for (const Endpoint& host : settings_.url.hosts) {
+      try {
+        return std::make_unique<MysqlConnection>(settings_, host, purpose);
+      } catch (const DatabaseError& error) {
+        failures += fmt::format("{}{}: {}", failures.empty() ? "" : "; ", host.text(), error.what());
+      }
+    }
+    throw DatabaseError(Kind::unreachable, "cannot use the database at " + failures);
+  }
+
+ private:
+  MysqlSettings settings_;
+};
+
+}  // namespace
+
+std::optional<MysqlSettings> MysqlSettings::read(Settings& settings) {
+  const auto address = settings.optional_text("database");
+  const auto password = settings.optional_text("mysql.password");
+  MysqlSettings mysql{.tls = settings.choice("mysql.tls", Tls::automatic),
+                      .tls_ca = settings.text("mysql.tls_ca", ""),
+                      .accepts_lost_commits = settings.boolean("mysql.accept_lost_commits", false)};
+  if (!address) return std::nullopt;
+  const auto url = parse_server_url(*address, kDefaultPort);
+  if (!url || url->scheme != "mysql" || url->user.empty() || url->path.empty()) {
+    settings.reject("database", "must look like mysql://user:password@host:3306/name, with no options after it");
+  }
+  mysql.url = *url;
+  if (password) mysql.url.password = *password;
+  return mysql;
+}
+
+std::unique_ptr<Database> open_mysql(MysqlSettings settings) {
+  [[maybe_unused]] static const int initialised = mysql_library_init(0, nullptr, nullptr);
+  return std::make_unique<MysqlDatabase>(std::move(settings));
+}
+
+}  // namespace orderonce::store

@@ -1,0 +1,131 @@
+#include "store/writer.hpp"
+
+#include "core/log.hpp"
+
+namespace orderonce::store {
+namespace {
+
+using Kind = DatabaseError::Kind;
+
+// Bounds how long one transaction holds its locks. Batches seldom come near it.
+constexpr std::size_t kMaxBatch = 512;
+// A lost race is nearly always won on the next run. A group that keeps losing is halved.
+constexpr int kRunsBeforeHalving = 4;
+// By now the caller is better served by `unavailable` and a retry. Less than a repeat waits for its first request.
+constexpr Millis kMaxWait = 8s;
+
+}  // namespace
+
+void report_database_up(Breaker& health) {
+  if (health.succeeded()) log::info("database_up");
+}
+
+Error report_database_down(Breaker& health, const DatabaseError& error) {
+  if (health.failed()) log::error("database_down", {{"cause", error.what()}});
+  return database_is_down();
+}
+
+Error database_is_down() {
+  return {.code = Code::unavailable, .detail = "the database cannot be used now; retry with the same key"};
+}
+
+Writer::Writer(Database& database, Breaker& health, std::size_t queue_capacity)
+    : database_(database),
+      health_(health),
+      queue_(queue_capacity),
+      batch_sizes_(metrics::histogram("orderonce_batch_size", "Commands in one commit",
+                                      {1, 2, 4, 8, 16, 32, 64, 128, 256, kMaxBatch})),
+      batch_times_(metrics::latency("orderonce_batch_seconds", "Time to load, decide, write and commit one batch")),
+      reruns_(metrics::counter("orderonce_batch_reruns_total", "Transactions that failed and were run again")),
+      thread_([this] { serve(); }) {}
+
+Writer::~Writer() {
+  queue_.close();
+  thread_.join();
+}
+
+Task<Result<void>> Writer::commit(Command& command) {
+  if (!health_.allows()) co_return std::unexpected(database_is_down());
+  Submission submission{.command = &command};
+  if (!co_await queue_.submit(submission)) {
+    co_return fail(Code::unavailable, "the server is overloaded; retry with the same key");
+  }
+  co_return std::move(submission.outcome);
+}
+
+void Writer::serve() {
+  for (Group group = queue_.take(kMaxBatch); !group.empty(); group = queue_.take(kMaxBatch)) {
+    settle(group);
+    wake_errands(group);
+  }
+}
+
+// Gives every submission an outcome. Halving isolates a command that cannot be committed from its neighbours.
+void Writer::settle(Group group) {
+  Error failure{.code = Code::unavailable, .detail = "the database is too busy; retry with the same key"};
+  for (int run = 1; run <= kRunsBeforeHalving; ++run) {
+    std::erase_if(group, [&, oldest = tick() - kMaxWait](Submission* submission) {
+      if (submission->queued_at < oldest) submission->outcome = std::unexpected(failure);
+      return submission->queued_at < oldest;
+    });
+    if (group.empty()) return;
+    try {
+      transact(group);
+      report_database_up(health_);
+      return;
+    } catch (const std::exception& thrown) {
+      const auto* error = dynamic_cast<const DatabaseError*>(&thrown);
+      const Kind kind = error != nullptr ? error->kind : Kind::rejected;
+      if (kind == Kind::disconnected) connection_.reset();
+      abandon_transaction();
+      if (kind == Kind::unreachable) {
+        failure = report_database_down(health_, *error);
+        for (Submission* submission : group) submission->outcome = std::unexpected(failure);
+        return;
+      }
+      const bool is_hopeless = kind != Kind::conflict && kind != Kind::disconnected;
+      if (group.size() == 1 && (is_hopeless || run == kRunsBeforeHalving)) {
+        log::error("command_failed", {{"cause", thrown.what()}});
+      }
+      if (is_hopeless) {
+        failure = {.code = Code::internal, .detail = "the change could not be made; the server's log has the cause"};
+        break;
+      }
+      reruns_.Increment();
+    }
+  }
+  if (group.size() == 1) {
+    group.front()->outcome = std::unexpected(failure);
+    return;
+  }
+  const auto middle = group.begin() + static_cast<std::ptrdiff_t>(group.size() / 2);
+  settle({group.begin(), middle});
+  settle({middle, group.end()});
+}
+
+void Writer::transact(const Group& group) {
+  const Tick start = tick();
+  std::vector<Command*> commands;
+  commands.reserve(group.size());
+  for (const Submission* submission : group) commands.push_back(submission->command);
+
+  if (!connection_) connection_ = database_.connect(Purpose::writing);
+  connection_->begin_write();
+  Batch batch(*connection_, now());
+  batch.load_for(commands);
+  for (Command* command : commands) command->decide(batch);
+  batch.commit();
+
+  batch_sizes_.Observe(static_cast<double>(group.size()));
+  batch_times_.Observe(std::chrono::duration<double>(tick() - start).count());
+}
+
+void Writer::abandon_transaction() {
+  try {
+    if (connection_) connection_->rollback();
+  } catch (const DatabaseError&) {
+    connection_.reset();
+  }
+}
+
+}  // namespace orderonce::store

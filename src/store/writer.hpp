@@ -1,0 +1,52 @@
+#pragma once
+
+#include <thread>
+
+#include "core/breaker.hpp"
+#include "core/metrics.hpp"
+#include "core/result.hpp"
+#include "core/work_queue.hpp"
+#include "store/batch.hpp"
+
+namespace orderonce::store {
+
+// The one thread that writes. It takes whatever queued during the last commit, and commits it as one transaction.
+class Writer {
+ public:
+  Writer(Database& database, Breaker& health, std::size_t queue_capacity);
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  // Finishes what was accepted.
+  ~Writer();
+
+  Task<Result<void>> commit(Command& command);
+  std::size_t queue_depth() const { return queue_.size(); }
+
+ private:
+  struct Submission : Errand {
+    Command* command = nullptr;
+    Result<void> outcome;
+  };
+  using Group = std::vector<Submission*>;
+
+  void serve();
+  void settle(Group group);
+  void transact(const Group& group);
+  void abandon_transaction();
+
+  Database& database_;
+  Breaker& health_;
+  WorkQueue<Submission> queue_;
+  std::unique_ptr<Connection> connection_;
+  metrics::Histogram& batch_sizes_;
+  metrics::Histogram& batch_times_;
+  metrics::Counter& reruns_;
+  std::thread thread_;
+};
+
+// Tells the breaker, and the log when that changes its state.
+void report_database_up(Breaker& health);
+Error report_database_down(Breaker& health, const DatabaseError& error);
+Error database_is_down();
+
+}  // namespace orderonce::store

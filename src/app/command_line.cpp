@@ -20,6 +20,7 @@ class CommandLine {
     program_.failure_message(CLI::FailureMessage::help);
     add_demo();
     add(program_, "serve", "Run the order service", [this] { return serve(config_file_); });
+    add_gateway();
     add(program_, "audit", "Check the promises against the stored data", [this] { return audit(config_file_); });
     add_keys();
     add(program_, "migrate-data", "Move a shop from SQLite into an empty MySQL database",
@@ -54,6 +55,14 @@ class CommandLine {
     command.callback([this] { chosen_ = [this] { return demo(demo_); }; });
   }
 
+  void add_gateway() {
+    CLI::App& command = add(program_, "gateway", "Guard the writes of an existing backend",
+                            [this] { return gateway(config_file_, gateway_); });
+    command.add_option("--upstream", gateway_.upstream, "The backend, such as http://127.0.0.1:9000")->type_name("URL");
+    command.add_option("--caller", gateway_.caller, "Who is calling: jwt:CLAIM, header:NAME, cookie:NAME or none")
+        ->type_name("SOURCE");
+  }
+
   void add_keys() {
     CLI::App& keys = *program_.add_subcommand("keys", "Import, export and withdraw card keys")->require_subcommand(1);
     const auto add_with_file = [&](const std::string& name, const std::string& description, auto* action) -> CLI::App& {
@@ -83,6 +92,7 @@ class CommandLine {
   std::function<int()> chosen_;
   std::string config_file_;
   DemoOptions demo_;
+  GatewayOptions gateway_;
   KeysOptions keys_;
 };
 

@@ -12,6 +12,13 @@ int serve(const std::string& config_file);
 int audit(const std::string& config_file);
 int migrate_data(const std::string& config_file);
 
+// What the command line sets wins over the settings.
+struct GatewayOptions {
+  std::string upstream;
+  std::string caller;
+};
+int gateway(const std::string& config_file, const GatewayOptions& options);
+
 struct DemoOptions {
   std::string data_dir = "demo-data";
   std::uint16_t port = 8080;

@@ -31,6 +31,7 @@ constexpr std::string_view kOrders = R"(CREATE TABLE orders (
   provider_id {name} NOT NULL,
   due_at {int},
   paid_at {int},
+  attempts {int} NOT NULL,
   payment_key {key} NOT NULL,
   refunded {int} NOT NULL,
   refunding {int} NOT NULL

@@ -5,6 +5,7 @@
 #include "events/outbox.hpp"
 #include "shop/card_keys/delivery.hpp"
 #include "shop/catalogue/coupon.hpp"
+#include "shop/payments/attempts.hpp"
 
 namespace orderonce::shop {
 namespace {
@@ -58,6 +59,7 @@ void emit_order_event(store::Batch& batch, std::string_view type, const Order& o
 }
 
 void move_to(store::Batch& batch, const Order& order, Status status) {
+  if (order.status == Status::pending) close_attempts(batch, order);
   Order& changed = batch.edit(order);
   changed.status = status;
   changed.due_at.reset();

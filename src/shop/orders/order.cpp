@@ -81,6 +81,7 @@ void Order::columns(store::Columns& column) {
       .changing("provider_id", provider_id)
       .changing("due_at", due_at)
       .changing("paid_at", paid_at)
+      .changing("attempts", attempts)
       .changing("payment_key", payment_key)
       .changing("refunded", refunded)
       .changing("refunding", refunding);

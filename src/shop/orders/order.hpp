@@ -45,9 +45,10 @@ struct Order {
   std::string provider_id;
   std::optional<Instant> due_at;  // when it lapses if nothing happens first
   std::optional<Instant> paid_at;
-  std::string payment_key;  // of the payment that paid it
-  Money refunded = 0;       // confirmed
-  Money refunding = 0;      // pending
+  std::int64_t attempts = 0;  // to pay it, so that an order with none costs no look-up
+  std::string payment_key;    // of the payment that paid it
+  Money refunded = 0;         // confirmed
+  Money refunding = 0;        // pending
 
   std::string_view request_no() const { return std::string_view(request_key).substr(0, request_key.find('\t')); }
   // Whether its units and its coupon use are taken.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "events/outbox.hpp"
+#include "shop/fulfilment/ledger.hpp"
 #include "shop/orders/lifecycle.hpp"
 #include "shop/orders/order_step.hpp"
 #include "shop/payments/cases.hpp"
@@ -66,6 +67,11 @@ const Refund& start_refund(store::Batch& batch, const Order& order, const Paymen
   return refund;
 }
 
+void refund_the_rest(store::Batch& batch, const Order& order) {
+  if (order.left_to_refund() > 0)
+    start_refund(batch, order, batch.get<Payment>(order.payment_key), order.left_to_refund());
+}
+
 NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const channels::RefundNotice& notice) {
   const auto* refund = batch.find<Refund>(id_in_public_number(notice.refund_no).value_or(0));
   if (refund == nullptr || refund->refund_no != notice.refund_no || refund->channel != channel) {
@@ -87,6 +93,7 @@ NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const 
     Order& changed = batch.edit(order);
     if (was_pending) changed.refunding -= refund->amount;
     if (notice.has_succeeded) changed.refunded += refund->amount;
+    if (notice.has_succeeded) resettle_after_refund(batch, order);
     if (order.refunded == order.amount) move_to(batch, order, Status::refunded);
   }
   if (!notice.has_succeeded) {

@@ -10,6 +10,9 @@ namespace orderonce::shop {
 // must be within what is left to refund.
 const Refund& start_refund(store::Batch& batch, const Order& order, const Payment& payment, Money amount);
 
+// Starts one refund of all that is left of a paid order, if anything is.
+void refund_the_rest(store::Batch& batch, const Order& order);
+
 channels::NoticeResult settle_refund(store::Batch& batch, std::string_view channel,
                                      const channels::RefundNotice& notice);
 

@@ -14,6 +14,8 @@ ShopSettings ShopSettings::read(Settings& settings) {
   shop.repeat_window = settings.duration("orders.repeat_window", shop.repeat_window, 0ms);
   shop.pay_within = settings.duration("orders.pay_within", shop.pay_within);
   shop.late_grace = settings.duration("orders.late_grace", shop.late_grace, 0ms);
+  shop.accept_within = settings.duration("orders.accept_within", shop.accept_within);
+  shop.low_stock = settings.integer("orders.low_stock", shop.low_stock, kCaps);
   shop.unpaid_orders = settings.integer("limits.unpaid_orders", shop.unpaid_orders, kCaps);
   shop.unpaid_per_address = settings.integer("limits.unpaid_per_address", shop.unpaid_per_address, kCaps);
   shop.allows_guests = settings.boolean("checkout.guests", shop.allows_guests);

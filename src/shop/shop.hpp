@@ -13,6 +13,8 @@ struct ShopSettings {
   Millis repeat_window = 10s;
   Millis pay_within = 15min;
   Millis late_grace = 24h;
+  Millis accept_within = 30min;
+  std::int64_t low_stock = 5;
   std::int64_t unpaid_orders = 5;
   std::int64_t unpaid_per_address = 20;
   bool allows_guests = false;

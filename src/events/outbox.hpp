@@ -6,7 +6,8 @@
 
 namespace orderonce::events {
 
-// Something that happened, written in the transaction that made it happen.
+// Something that happened, written in the transaction that made it happen. It stays here until it is filed in the
+// journal, or, with no receiver, until it is retired.
 struct Event {
   static constexpr store::TableSpec kTable{"events"};
 

@@ -6,6 +6,7 @@
 
 #include "core/csv.hpp"
 #include "core/text.hpp"
+#include "shop/card_keys/key_words.hpp"
 
 namespace orderonce::shop {
 namespace {
@@ -34,6 +35,7 @@ Result<void> check_key(std::size_t line, std::string_view key) {
                     "has a number that a spreadsheet rounded to scientific notation, so its digits are lost; "
                     "format the column as text and paste the keys again");
   }
+  if (key == "```") return bad_line(line, "is a Markdown fence; delete it, and the one at the other end");
   if (key.contains('\0')) {
     return bad_line(line, "has a zero byte; if the file is UTF-16 without a signature, name it with charset=UTF-16LE");
   }
@@ -96,7 +98,7 @@ class KeyReader {
 
   // Exports that were pasted together repeat their header.
   bool is_no_key(std::size_t line, std::string_view cell) const {
-    return line < table_.first_line || (options_.first_line == 0 && table_.first_line > 1 && names_keys(cell));
+    return line < table_.first_line || (!table_.heading.empty() && equals_ignoring_case(cell, table_.heading));
   }
 
   bool on_row(const csv::Row& row) {
@@ -108,6 +110,11 @@ class KeyReader {
       return refuse(bad_line(row.line,
                              "has more cells than the file has columns; put a key that holds the separator "
                              "in quotes, or send the file as text to keep whole lines"));
+    }
+    if (!table_.heading.empty() && key_words::names_total(cell_in(table_.columns.front()))) {
+      return refuse(bad_line(
+          row.line,
+          fmt::format("looks like a total; delete it, or give first_line={} if it is a key", table_.first_line)));
     }
     std::string key;
     for (const std::size_t column : table_.columns) {

@@ -5,195 +5,229 @@
 #include <algorithm>
 
 #include "core/csv.hpp"
-#include "core/names.hpp"
 #include "core/text.hpp"
+#include "shop/card_keys/key_words.hpp"
 
 namespace orderonce::shop {
 namespace {
 
+using namespace key_words;  // NOLINT(google-build-using-namespace): this file is their grammar
 using Rows = std::span<const SampleRow>;
+using Names = std::span<const std::string_view>;
+using Columns = std::vector<std::size_t>;
+using Cells = std::vector<std::string_view>;
 
-// In lower case, without spaces or punctuation.
-constexpr auto kKeyNames =
-    names("key", "keys", "cardkey", "cardkeys", "cdkey", "cdk", "code", "codes", "license", "licence", "licensekey",
-          "licencekey", "productkey", "activationcode", "redeemcode", "giftcode", "卡密", "卡密内容", "卡密信息",
-          "密钥", "秘钥", "激活码", "兑换码", "注册码", "授权码", "券码");
-// A file may hold these alone as its keys, or as one part of them.
-constexpr auto kPartNames = names("card", "cardno", "cardnumber", "serial", "serialnumber", "pin", "password",
-                                  "account", "username", "secret", "卡号", "密码", "账号", "帐号", "账户", "序列号");
-
-std::string plain_name(std::string_view cell) {
-  std::string name = to_lower(cell);
-  if (name.ends_with("：")) name.resize(name.size() - std::string_view("：").size());
-  std::erase_if(name, [](char letter) { return std::string_view(" _-.:*#").contains(letter); });
-  return name;
-}
-
-bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+template <class... Values>
+std::unexpected<Error> unclear(fmt::format_string<Values...> question, Values&&... values) {
+  return fail(Code::invalid_request, fmt::format(question, std::forward<Values>(values)...));
 }
 
 std::size_t filled_cells(const SampleRow& row) {
   return row.cells.size() - static_cast<std::size_t>(std::ranges::count_if(row.cells, &std::string::empty));
 }
 
+std::size_t first_filled(const SampleRow& row) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
+}
+
 std::string_view cell_at(const SampleRow& row, std::size_t column) {
   return column < row.cells.size() ? row.cells[column] : std::string_view();
 }
 
-// Whether the first of these cells is words, where those below it are keys. It may then be a title or a header.
-bool starts_with_words(Rows rows, std::size_t column, bool is_csv) {
-  if (rows.size() < 2) return false;
-  const std::string_view first = cell_at(rows.front(), column);
-  const auto none_below = [&](auto test) {
-    return std::ranges::none_of(rows.subspan(1), [&](const SampleRow& row) { return test(cell_at(row, column)); });
-  };
-  const auto is_wordy = [](std::string_view cell) {
-    return !is_ascii(cell) || cell.contains(' ') || cell.ends_with(':');
-  };
-  const auto is_lower_word = [](std::string_view cell) {
-    return !has_digit(cell) && cell.size() > 1 && cell.substr(1) == to_lower(cell.substr(1));
-  };
-  // A text file is a key a line, so there the line must also speak of keys.
-  const auto is_named = [name = plain_name(first)](std::string_view word) { return name.contains(word); };
-  if (!is_csv && std::ranges::none_of(kKeyNames, is_named)) return false;
-  return (is_wordy(first) && none_below(is_wordy)) ||
-         (is_lower_word(first) && none_below([](std::string_view cell) { return !has_digit(cell); }));
+Cells column_of(Rows rows, std::size_t column) {
+  Cells cells;
+  for (const SampleRow& row : rows) cells.push_back(cell_at(row, column));
+  return cells;
 }
 
-std::unexpected<Error> unclear_top(std::size_t line) {
-  return fail(Code::invalid_request,
-              fmt::format("line {0} may be a title or header rather than a key; say where the keys begin, with "
-                          "first_line={1} if it is, or first_line={0} if it is a key",
-                          line, line + 1));
+Rows above_line(Rows rows, std::size_t line) {
+  return {rows.begin(), std::ranges::lower_bound(rows, line, {}, &SampleRow::line)};
 }
+
+Rows from_line(Rows rows, std::size_t line) { return rows.subspan(above_line(rows, line).size()); }
 
 // The columns of a header row that hold keys: those that were asked for by name, or those with a usual name.
-std::vector<std::size_t> columns_named_in(const SampleRow& row, std::span<const std::string_view> asked) {
-  std::vector<std::size_t> columns;
+Columns columns_named_in(const SampleRow& row, Names asked) {
+  Columns columns;
   for (const std::string_view name : asked) {
-    const auto found = std::ranges::find(row.cells, plain_name(name), plain_name);
+    const auto found = std::ranges::find(row.cells, plain_name(trim(name)), plain_name);
     if (found == row.cells.end()) return {};
     columns.push_back(static_cast<std::size_t>(found - row.cells.begin()));
   }
   for (std::size_t i = 0; asked.empty() && i < row.cells.size(); ++i) {
-    if (names_keys(row.cells[i])) columns.push_back(i);
+    if (names_key_or_part(row.cells[i])) columns.push_back(i);
   }
   return columns;
 }
 
-// The last header above the keys, since a title may be such a word too.
-const SampleRow* find_header(Rows rows, std::span<const std::string_view> asked) {
-  const auto is_header = [&](const SampleRow& row) { return !columns_named_in(row, asked).empty(); };
-  auto header = std::ranges::find_if(rows, is_header);
-  if (header == rows.end()) return nullptr;
-  const auto is_fuller = [&](const SampleRow& row) {
-    return is_header(row) && filled_cells(row) > filled_cells(*header);
-  };
-  const auto fuller = std::find_if(header, rows.end(), is_fuller);
-  return fuller != rows.end() ? &*fuller : &*header;
+// The widest row that names a column of keys, since a title may be such a word too.
+const SampleRow* find_names(Rows rows, Names asked) {
+  const SampleRow* widest = nullptr;
+  for (const SampleRow& row : rows) {
+    const bool is_wider = widest == nullptr || filled_cells(row) > filled_cells(*widest);
+    if (is_wider && !columns_named_in(row, asked).empty()) widest = &row;
+  }
+  return widest;
 }
 
-// Rows above a one-column header are titles, unless they look like the keys below it: two lists pasted together.
-bool has_keys_above(Rows rows, const SampleRow& header) {
-  const auto above = rows.first(static_cast<std::size_t>(&header - rows.data()));
-  const auto below = rows.subspan(above.size() + 1);
-  return !below.empty() && std::ranges::any_of(above, [&](const SampleRow& row) {
-    const std::string& cell = row.cells.front();
-    const std::string& key = below.front().cells.front();
-    return filled_cells(row) == filled_cells(below.front()) && has_digit(cell) &&
-           (cell.size() == key.size() || (is_ascii(cell) && !cell.contains(' ')));
+// In a list, an English word such as "code" or "secret" may be one of the keys.
+bool is_one_of_the_keys(Rows rows, const SampleRow& named) {
+  const std::size_t column = first_filled(named);
+  if (filled_cells(named) > 1 || !is_ascii(named.cells[column])) return false;
+  const Cells above = column_of(above_line(rows, named.line), column);
+  const Cells below = column_of(from_line(rows, named.line + 1), column);
+  if (above.empty() && names_key(named.cells[column])) return false;
+  const auto may_be_title = [](std::string_view cell) { return is_prose(cell) || !has_digit(cell); };
+  return !std::ranges::all_of(above, may_be_title) || std::ranges::none_of(below, has_digit);
+}
+
+// Whether all that stands above a header is titles, which can be left out with no key lost.
+bool has_only_titles_above(Rows rows, const SampleRow& header, std::size_t column) {
+  const bool are_keys_wordy = std::ranges::any_of(column_of(from_line(rows, header.line + 1), column), is_wordy);
+  return std::ranges::all_of(above_line(rows, header.line), [&](const SampleRow& row) {
+    const std::string& first = row.cells[first_filled(row)];
+    if (filled_cells(header) == 1) return is_prose(first) && !are_keys_wordy;
+    if (filled_cells(row) == 1) return is_prose(first) || !has_digit(first);
+    return filled_cells(row) < filled_cells(header) || !has_digit(cell_at(row, column));
   });
 }
 
-Result<std::vector<std::size_t>> numbered_columns(std::span<const std::string_view> asked) {
-  std::vector<std::size_t> columns;
+// How many cells at the top of a column with no known header stand out as words from the keys below them.
+std::size_t count_possible_titles(const Cells& cells, bool is_csv) {
+  constexpr std::size_t kKeysThatSetAPattern = 5;
+  const bool is_one_word = !cells.empty() && !is_wordy(cells.front()) && !has_digit(cells.front());
+  const Names keys(is_one_word ? cells.begin() + 1 : std::ranges::find_if_not(cells, is_prose), cells.end());
+  const std::size_t titles = cells.size() - keys.size();
+  if (titles == 0 || keys.empty() || std::ranges::any_of(keys, is_wordy)) return 0;
+  const std::string_view first = cells.front();
+  const bool breaks_pattern = keys.size() > 1 && first.size() != keys.front().size() &&
+                              std::ranges::all_of(keys, [&](auto key) { return key.size() == keys.front().size(); });
+  // A sheet usually has a header. A text file is a key a line, so it takes much more to doubt one.
+  if (is_one_word) {
+    const bool is_spelt_as_word = first.size() > 1 && first.substr(1) == to_lower(first.substr(1));
+    return is_csv && (is_spelt_as_word || breaks_pattern) && std::ranges::all_of(keys, has_digit) ? 1 : 0;
+  }
+  return is_csv || (breaks_pattern && (speaks_of_keys(first) || keys.size() >= kKeysThatSetAPattern)) ? titles : 0;
+}
+
+// Empty unless all of them are numbers.
+Columns numbered_columns(Names asked) {
+  Columns columns;
   for (const std::string_view text : asked) {
-    const auto number = parse_integer(trim(text));
-    if (!number || *number < 1) {
-      return fail(Code::invalid_request, "column must be numbers from 1, or names that a header in the file has");
-    }
-    columns.push_back(static_cast<std::size_t>(*number - 1));
+    const std::int64_t number = parse_integer(trim(text)).value_or(0);
+    if (number < 1) return {};
+    columns.push_back(static_cast<std::size_t>(number - 1));
   }
   return columns;
 }
 
-Result<std::vector<std::size_t>> only_column(Rows rows) {
-  const auto first_filled = [](const SampleRow& row) {
-    return static_cast<std::size_t>(std::ranges::find_if_not(row.cells, &std::string::empty) - row.cells.begin());
-  };
+Result<Columns> only_column(Rows rows) {
   for (const SampleRow& row : rows) {
     if (filled_cells(row) == 1 && first_filled(row) == first_filled(rows.front())) continue;
-    return fail(Code::invalid_request,
-                fmt::format("line {} has several columns, and no header such as key or 卡密 says which holds the keys; "
-                            "name it with column, as in column=2, or send the file as text to keep whole lines",
-                            row.line));
+    return unclear(
+        "line {} has several columns, and no header such as key or 卡密 says which holds the keys; "
+        "name it with column, as in column=2, or send the file as text to keep whole lines",
+        row.line);
   }
-  return std::vector{rows.empty() ? 0 : first_filled(rows.front())};
+  return Columns{rows.empty() ? 0 : first_filled(rows.front())};
+}
+
+Result<Columns> columns_under(const SampleRow& header, Names asked) {
+  const Columns columns = columns_named_in(header, asked);
+  if (!asked.empty() || filled_cells(header) == 1) return columns;
+  if (columns.size() > 1) {
+    return unclear(
+        "the header in line {0} has several columns that may hold keys; choose with column={1}, or "
+        "join them into one key with column={1},{2}",
+        header.line, columns[0] + 1, columns[1] + 1);
+  }
+  if (names_key(header.cells[columns[0]])) return columns;
+  return unclear(
+      "the header in line {0} names what may be only a part of each key; confirm it with column={1}, or "
+      "list all the parts, as in column={1},{2}",
+      header.line, columns[0] + 1, columns[0] + 1 == header.cells.size() ? columns[0] : columns[0] + 2);
+}
+
+Result<void> check_top(Rows rows, const SampleRow* header, std::size_t column, bool is_csv) {
+  if (header != nullptr) {
+    if (has_only_titles_above(rows, *header, column)) return {};
+    return unclear(
+        "line {} is a header, but the lines above it may be keys; delete it, or skip them with first_line={}",
+        header->line, header->line + 1);
+  }
+  const std::size_t titles = count_possible_titles(column_of(rows, column), is_csv);
+  if (titles == 0) return {};
+  return unclear(
+      "line {0} may be a title or header rather than a key; say where the keys begin, with "
+      "first_line={1} if it is, or first_line={0} if it is a key",
+      rows.front().line, rows[titles].line);
 }
 
 Result<KeyTable> find_table(Rows rows, const KeyFileOptions& options) {
-  const std::vector<std::string_view> asked = split(options.columns, ',');
-  const auto numbered = numbered_columns(asked);
-  const bool is_by_number = numbered && !asked.empty();
-  const auto is_above = [&](const SampleRow& row) { return options.first_line == 0 || row.line < options.first_line; };
-  const Rows top(rows.begin(), std::ranges::find_if_not(rows, is_above));
-  const SampleRow* header = find_header(top, is_by_number ? std::span<const std::string_view>() : asked);
-  if (header == nullptr && !numbered) return fail(numbered);
+  Cells asked = split(options.columns, ',');
+  const Columns numbered = numbered_columns(asked);
+  if (!numbered.empty()) asked.clear();
+  const bool is_top_given = options.first_line != 0;
+  const SampleRow* header = find_names(is_top_given ? above_line(rows, options.first_line) : rows, asked);
+  if (header == nullptr && !asked.empty()) {
+    return unclear("column must be numbers from 1, or names that a header in the file has");
+  }
+  if (header != nullptr && asked.empty() && is_one_of_the_keys(rows, *header)) header = nullptr;
 
-  KeyTable table{.first_line = options.first_line};
-  if (options.first_line == 0) table.first_line = header != nullptr ? header->line + 1 : 1;
-  const Rows body(std::ranges::find_if(rows, [&](const SampleRow& row) { return row.line >= table.first_line; }),
-                  rows.end());
-  const auto columns = is_by_number        ? numbered
-                       : header != nullptr ? columns_named_in(*header, asked)
-                                           : only_column(body);
+  KeyTable table{.first_line = std::max<std::size_t>(options.first_line, 1)};
+  if (header != nullptr && !is_top_given) table.first_line = header->line + 1;
+  Result<Columns> columns = numbered;
+  if (numbered.empty()) {
+    columns = header != nullptr ? columns_under(*header, asked) : only_column(from_line(rows, table.first_line));
+    table.is_one_column = header == nullptr || filled_cells(*header) == 1;
+  }
   if (!columns) return fail(columns);
   table.columns = *columns;
-  table.is_one_column = !is_by_number && (header == nullptr || filled_cells(*header) == 1);
-
-  if (header != nullptr && asked.empty() && table.columns.size() > 1) {
-    return fail(Code::invalid_request,
-                fmt::format("the header in line {0} has several columns that may hold keys; choose with column={1}, or "
-                            "join them into one key with column={1},{2}",
-                            header->line, table.columns[0] + 1, table.columns[1] + 1));
-  }
-  if (options.first_line != 0) return table;
-  if (header != nullptr && has_keys_above(rows, *header)) {
-    return fail(Code::invalid_request,
-                fmt::format("line {} is a header, but the lines above it look like keys; delete it, "
-                            "or skip them with first_line={}",
-                            header->line, header->line + 1));
-  }
-  if (header == nullptr && starts_with_words(body, table.columns.front(), options.is_csv))
-    return unclear_top(body.front().line);
+  if (is_top_given) return table;
+  if (auto clear = check_top(rows, header, table.columns.front(), options.is_csv); !clear) return fail(clear);
+  if (header != nullptr) table.heading = cell_at(*header, table.columns.front());
   return table;
+}
+
+// The parts of a line such as 账号----密码 or key,price. Empty if it has a digit, and so is no header.
+Cells words_between(std::string_view line, char separator) {
+  Cells words = has_digit(line) ? Cells() : split(line, separator);
+  std::ranges::transform(words, words.begin(), trim);
+  std::erase(words, "");
+  return words;
 }
 
 }  // namespace
 
-bool names_keys(std::string_view cell) {
-  constexpr std::size_t kLongestName = 32;
-  if (cell.size() > kLongestName) return false;
-  const std::string name = plain_name(cell);
-  return std::ranges::find(kKeyNames, name) != kKeyNames.end() ||
-         std::ranges::find(kPartNames, name) != kPartNames.end();
-}
-
 Result<KeyTable> find_table_in_lines(Rows rows, const KeyFileOptions& options) {
-  if (!options.columns.empty()) return fail(Code::invalid_request, "column is for CSV; a text file has a key a line");
+  if (!options.columns.empty()) return unclear("column is for CSV; a text file has a key a line");
+  if (options.first_line != 0 || rows.size() < 2) return find_table(rows, options);
+  const std::string& first = rows[0].cells.front();
+  const std::string& second = rows[1].cells.front();
+  for (const std::string_view separator : {"----", ",", ";", "\t", "|"}) {
+    if (!first.contains(separator) || !second.contains(separator)) continue;
+    const Cells words = words_between(first, separator.front());
+    if (words.size() < 2) continue;
+    if (std::ranges::all_of(words, names_key_or_part)) return KeyTable{.first_line = rows[1].line, .heading = first};
+    const auto is_sure_name = [](auto word) { return names_key(word) || (!is_ascii(word) && names_key_or_part(word)); };
+    if (std::ranges::any_of(words, is_sure_name) && has_digit(second)) {
+      return unclear(
+          "line {0} looks like the header of a table; send the file as CSV to take one column, or keep whole lines "
+          "with first_line={1}, or with first_line={0} if it is a key",
+          rows[0].line, rows[1].line);
+    }
+  }
   return find_table(rows, options);
 }
 
 Result<KeyTable> find_table_in_csv(std::string_view text, const KeyFileOptions& options) {
-  // The separator is the one under which a header shows, or else the one that splits the most rows.
+  // The separator is the one that shows the widest header, or else one that splits most of the rows.
   struct Reading {
     char separator = ',';
     std::vector<SampleRow> rows;
-    std::tuple<bool, std::size_t, std::ptrdiff_t> merit;
+    std::pair<std::size_t, bool> merit;
   };
-  const std::vector<std::string_view> asked = split(options.columns, ',');
+  const Cells asked = split(options.columns, ',');
   std::optional<Reading> best;
   for (const char separator : {',', ';', '\t', '|'}) {
     Reading reading{.separator = separator};
@@ -202,12 +236,13 @@ Result<KeyTable> find_table_in_csv(std::string_view text, const KeyFileOptions& 
       reading.rows.push_back({row.line, {row.cells.begin(), row.cells.end()}});
       return reading.rows.size() < kSampleRows;
     });
-    const SampleRow* header = find_header(reading.rows, asked);
-    if (header == nullptr) header = find_header(reading.rows, {});
-    const auto is_split = [&](const SampleRow& row) { return separator == '|' ? false : filled_cells(row) > 1; };
-    // Under a one-column header, a semicolon or tab is part of a key.
-    reading.merit = {header != nullptr, header != nullptr ? header->cells.size() : 0,
-                     header != nullptr ? 0 : std::ranges::count_if(reading.rows, is_split)};
+    const SampleRow* header = find_names(reading.rows, asked);
+    if (header == nullptr) header = find_names(reading.rows, {});
+    // Under a one-column header a semicolon or tab is part of a key, and so is a bar unless a column was asked for.
+    const bool may_split = header == nullptr && (separator != '|' || !asked.empty());
+    const auto split_rows = std::ranges::count_if(reading.rows, [](const auto& row) { return row.cells.size() > 1; });
+    reading.merit = {header != nullptr ? header->cells.size() : 0,
+                     may_split && split_rows * 2 > std::ssize(reading.rows)};
     if (!best || (read && reading.merit > best->merit)) best = std::move(reading);
   }
   auto table = find_table(best->rows, options);

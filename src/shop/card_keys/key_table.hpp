@@ -13,7 +13,7 @@ struct KeyFileOptions {
   std::string charset = "UTF-8";
   // Header names or numbers from 1, separated by commas. Several are joined into one key with "----".
   std::string columns;
-  // Where the keys begin. Nothing is then taken for a title or header.
+  // Where the keys begin. No line from there on is then taken for a title, header or total.
   std::size_t first_line = 0;
 };
 
@@ -22,6 +22,8 @@ struct KeyTable {
   char separator = ',';
   std::vector<std::size_t> columns{0};
   std::size_t first_line = 1;
+  // What stands above the first of the columns. Empty if there is no header.
+  std::string heading;
   // Whether the file has only one column, so that a row with more shows a key that was cut at its separator.
   bool is_one_column = false;
 };
@@ -38,8 +40,5 @@ constexpr std::size_t kSampleRows = 40;
 // settles it. Its messages quote no cell, which may be a key.
 Result<KeyTable> find_table_in_csv(std::string_view text, const KeyFileOptions& options);
 Result<KeyTable> find_table_in_lines(std::span<const SampleRow> rows, const KeyFileOptions& options);
-
-// Whether a cell is one of the usual names for a column of keys.
-bool names_keys(std::string_view cell);
 
 }  // namespace orderonce::shop

@@ -23,7 +23,8 @@ using File = std::unique_ptr<std::FILE, decltype(&std::fclose)>;
 }  // namespace
 
 std::string read_file(const std::filesystem::path& file, std::size_t max_size) {
-  const File input(std::fopen(file == "-" ? "/dev/stdin" : file.c_str(), "rbe"), std::fclose);
+  // /dev/stdin cannot be opened when it is a socket, as under ssh or a parent such as Node.
+  const File input(file == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(file.c_str(), "rbe"), std::fclose);
   if (!input) cannot("read", file);
   std::string content;
   std::array<char, 65536> piece{};
@@ -37,12 +38,15 @@ std::string read_file(const std::filesystem::path& file, std::size_t max_size) {
 }
 
 void write_file_durably(const std::filesystem::path& file, std::string_view content) {
-  const std::filesystem::path draft = file.string() + ".new";
-  std::filesystem::remove(draft);
-  const File output(std::fopen(draft.c_str(), "wbxe"), std::fclose);
+  std::string draft = file.string() + ".XXXXXX";
+  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+  if (descriptor < 0) cannot("write", file);
+  const File output(fdopen(descriptor, "wb"), std::fclose);
   if (!output || std::fwrite(content.data(), 1, content.size(), output.get()) != content.size() ||
       std::fflush(output.get()) != 0 || fsync(fileno(output.get())) != 0 ||
       std::rename(draft.c_str(), file.c_str()) != 0) {
+    // It may hold secrets or card keys. Removing it leaves errno as it is.
+    unlink(draft.c_str());
     cannot("write", file);
   }
   const File folder(std::fopen(std::filesystem::absolute(file).parent_path().c_str(), "re"), std::fclose);

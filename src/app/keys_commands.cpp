@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
+#include "app/files.hpp"
 #include "app/progress_bar.hpp"
 #include "app/storage.hpp"
 #include "core/text.hpp"
@@ -79,6 +80,10 @@ int import_keys(const std::string& config_file, const KeysOptions& options) {
 }
 
 int export_keys(const std::string& config_file, const KeysOptions& options) {
+  // Typing export for import would otherwise destroy the supplier's file.
+  if (options.file != "-" && std::filesystem::exists(std::filesystem::symlink_status(options.file))) {
+    throw Fatal(fmt::format("{} exists already; name a new file, or - for standard output", options.file));
+  }
   OpenShop open(config_file);
   const auto which = from_name<shop::ExportedKeys>(options.state).value_or(shop::ExportedKeys::unsold);
   const std::string file = open.storage.run(open.storage.store.read([&](store::Reader& reader) {

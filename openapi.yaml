@@ -1,1 +1,676 @@
 openapi: 3.1.0
+info:
+  title: orderonce
+  version: "1"
+  summary: One purchase gives one order, one payment and one delivery.
+  description: |
+    Money is an integer of minor units (fen). Times are RFC 3339 in UTC. Ids are strings.
+
+    Every write that lists `Idempotency-Key` may be repeated with the same key: a repeat of a successful request gets
+    the same status and body bytes, with `Idempotent-Replayed: true`. A refusal does not use up the key. After
+    `unavailable`, `in_progress` or a lost answer, send the same key again.
+
+    A JSON body may have 1 MiB, and an unknown member in it is `invalid_request`. Replies may gain members.
+  license: { name: Apache-2.0, identifier: Apache-2.0 }
+servers:
+  - { url: "http://127.0.0.1:8080", description: "The public listener: /v1" }
+  - { url: "http://127.0.0.1:8081", description: "The admin listener: every route" }
+# Operations that name no security of their own are the operator's, on the admin listener.
+security: [{ operator: [] }]
+tags:
+  - { name: Orders }
+  - { name: Payments }
+  - { name: Catalogue }
+  - { name: Card keys }
+  - { name: Risk }
+  - { name: Operations }
+
+paths:
+  /v1/guests:
+    post:
+      tags: [Orders]
+      operationId: welcomeGuest
+      summary: Become a guest, in a shop with checkout.guests
+      description: Sets the guest cookie. A caller who has it already stays the same guest.
+      security: []
+      responses:
+        "201":
+          description: The guest
+          headers: { Set-Cookie: { required: true, schema: { type: string } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Guest" } } }
+        default: &problem { $ref: "#/components/responses/Problem" }
+  /v1/tokens:
+    post:
+      tags: [Orders]
+      operationId: issueToken
+      summary: Get a token for one purchase, to send as its key
+      security: &buyers [{ buyer: [] }, { guest: [] }, { merchant: [] }, { operator: [] }]
+      parameters: [&user { $ref: "#/components/parameters/UserId" }]
+      responses:
+        "201":
+          description: The token
+          content: { application/json: { schema: { $ref: "#/components/schemas/Token" } } }
+        default: *problem
+  /v1/orders:
+    post:
+      tags: [Orders]
+      operationId: placeOrder
+      summary: Place an order
+      description: |
+        The server sets the prices. An order that costs nothing is paid at once. While the same purchase (buyer,
+        provider and set of SKUs) is unpaid or recent, a new key gets `duplicate_order`. The other refusals are
+        `unknown_product`, `out_of_stock`, `coupon_unavailable`, `price_changed` and `too_many_unpaid`.
+      security: *buyers
+      parameters: [*user, &requiredKey { $ref: "#/components/parameters/RequiredKey" }]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } }
+      responses: { "201": &order { $ref: "#/components/responses/Order" }, default: *problem }
+    get:
+      tags: [Orders]
+      operationId: listOrders
+      summary: List orders, newest first, without card keys
+      security: *buyers
+      parameters:
+        - *user
+        - { name: request_no, in: query, description: The key that made the order, schema: { type: string } }
+        - { name: status, in: query, schema: { $ref: "#/components/schemas/OrderStatus" } }
+        - &limit { $ref: "#/components/parameters/Limit" }
+        - &cursor { $ref: "#/components/parameters/Cursor" }
+      responses:
+        "200":
+          description: A page of orders
+          content: { application/json: { schema: { $ref: "#/components/schemas/OrderPage" } } }
+        default: *problem
+  /v1/orders/{order_no}:
+    get:
+      tags: [Orders]
+      operationId: getOrder
+      summary: Read an order with its card keys, payments and refunds
+      security: *buyers
+      parameters: [&orderNo { $ref: "#/components/parameters/OrderNo" }, *user]
+      responses:
+        "200":
+          description: The order as it is now
+          content: { application/json: { schema: { $ref: "#/components/schemas/OrderInFull" } } }
+        default: *problem
+  /v1/orders/{order_no}/cancel:
+    post:
+      tags: [Orders]
+      operationId: cancelOrder
+      summary: Cancel a pending order, returning its stock and coupon
+      security: *buyers
+      parameters: [*orderNo, *user, &key { $ref: "#/components/parameters/Key" }]
+      responses: { "200": *order, default: *problem }
+  /v1/orders/{order_no}/complete:
+    post:
+      tags: [Orders]
+      operationId: completeOrder
+      summary: Report an order as fulfilled
+      security: &merchants [{ merchant: [] }, { operator: [] }]
+      parameters: [*orderNo, *user, *key]
+      responses: { "200": *order, default: *problem }
+
+  /v1/orders/{order_no}/refunds:
+    post:
+      tags: [Payments]
+      operationId: requestRefund
+      summary: Refund some or all of a paid order
+      description: More than is left, with pending refunds counted, is `wrong_state`.
+      security: *merchants
+      parameters: [*orderNo, *user, *requiredKey]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewRefund" } } }
+      responses:
+        "201":
+          description: The refund
+          content: { application/json: { schema: { $ref: "#/components/schemas/Refund" } } }
+        default: *problem
+  /v1/callbacks/{channel}:
+    post:
+      tags: [Payments]
+      operationId: receiveNotice
+      summary: Report a payment, or the outcome of a refund
+      description: |
+        The channel's signature alone authenticates it. The channel `signed` is signed as Standard Webhooks, with a
+        timestamp within five minutes. Send a notice again until it gets 200.
+      security: []
+      parameters:
+        - { name: channel, in: path, required: true, schema: { type: string, examples: [signed] } }
+        - { name: webhook-id, in: header, schema: { type: string } }
+        - { name: webhook-timestamp, in: header, description: Unix seconds, schema: { type: integer } }
+        - { name: webhook-signature, in: header, schema: { type: string } }
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/SignedNotice" } } }
+      responses: { "200": &noticeResult { $ref: "#/components/responses/NoticeResult" }, default: *problem }
+  /v1/demo/cashier/{order_no}:
+    post:
+      tags: [Payments]
+      operationId: payForPractice
+      summary: Pay an order with no money; only `orderonce demo` has this route
+      security: *buyers
+      parameters: [*orderNo, *user]
+      responses: { "200": *noticeResult, default: *problem }
+  /admin/v1/cases:
+    get:
+      tags: [Payments]
+      operationId: listCases
+      summary: List the money that needs a person, newest first
+      parameters: [{ name: state, in: query, schema: { enum: [open, resolved] } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of cases
+          content: { application/json: { schema: { $ref: "#/components/schemas/CasePage" } } }
+        default: *problem
+
+  /admin/v1/products:
+    get:
+      tags: [Catalogue]
+      operationId: listProducts
+      summary: List products by SKU
+      parameters: [*limit, *cursor]
+      responses:
+        "200":
+          description: A page of products
+          content: { application/json: { schema: { $ref: "#/components/schemas/ProductPage" } } }
+        default: *problem
+  /admin/v1/products/{sku}:
+    put:
+      tags: [Catalogue]
+      operationId: saveProduct
+      summary: Make or change a product
+      parameters: [&sku { $ref: "#/components/parameters/Sku" }, *key]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/ProductTerms" } } }
+      responses: { "200": &product { $ref: "#/components/responses/Product" }, default: *problem }
+    get:
+      tags: [Catalogue]
+      operationId: getProduct
+      summary: Read a product
+      parameters: [*sku]
+      responses: { "200": *product, default: *problem }
+  /admin/v1/products/{sku}/stock:
+    post:
+      tags: [Catalogue]
+      operationId: addStock
+      summary: Add units, or with a negative number take free ones away
+      parameters: [*sku, *requiredKey]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [add], properties: { add: { type: integer } } }
+      responses: { "200": *product, default: *problem }
+  /admin/v1/products/{sku}/withdraw:
+    post:
+      tags: [Catalogue]
+      operationId: withdrawProduct
+      summary: Take a product off sale; its open orders can still be paid
+      parameters: [*sku, *key]
+      responses: { "200": *product, default: *problem }
+  /admin/v1/coupons:
+    get:
+      tags: [Catalogue]
+      operationId: listCoupons
+      summary: List coupons by code
+      parameters: [*limit, *cursor]
+      responses:
+        "200":
+          description: A page of coupons
+          content: { application/json: { schema: { $ref: "#/components/schemas/CouponPage" } } }
+        default: *problem
+  /admin/v1/coupons/{code}:
+    put:
+      tags: [Catalogue]
+      operationId: saveCoupon
+      summary: Make or change a coupon; its uses so far still count
+      parameters: [&code { $ref: "#/components/parameters/CouponCode" }, *key]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/CouponTerms" } } }
+      responses: { "200": &coupon { $ref: "#/components/responses/Coupon" }, default: *problem }
+    get:
+      tags: [Catalogue]
+      operationId: getCoupon
+      summary: Read a coupon
+      parameters: [*code]
+      responses: { "200": *coupon, default: *problem }
+  /admin/v1/coupons/{code}/withdraw:
+    post:
+      tags: [Catalogue]
+      operationId: withdrawCoupon
+      summary: Stop new orders from using a coupon
+      parameters: [*code, *key]
+      responses: { "200": *coupon, default: *problem }
+
+  /admin/v1/products/{sku}/keys:
+    post:
+      tags: [Card keys]
+      operationId: importKeys
+      summary: Import a file of card keys, all or none
+      description: The file is the body, and may have 256 MiB. Keys that the shop has already are skipped and reported.
+      parameters:
+        - *sku
+        - *key
+        - { name: dry_run, in: query, description: "Report, and change nothing", schema: { type: boolean } }
+        - { name: charset, in: query, description: "Of a file with no Unicode signature, such as GBK", schema: { type: string } }
+        - { name: column, in: query, description: "For CSV: names or numbers from 1, joined into one key", schema: { type: string } }
+        - { name: first_line, in: query, description: Where the keys begin, schema: { type: integer, minimum: 1 } }
+      requestBody:
+        required: true
+        content: &keyFile { text/plain: { schema: { type: string } }, text/csv: { schema: { type: string } } }
+      responses:
+        "200":
+          description: What was added and skipped
+          content: { application/json: { schema: { $ref: "#/components/schemas/ImportReport" } } }
+        default: *problem
+    get:
+      tags: [Card keys]
+      operationId: exportKeys
+      summary: Export a product's card keys
+      parameters:
+        - *sku
+        - { name: state, in: query, schema: { enum: [unsold, sold], default: unsold } }
+        - { name: format, in: query, schema: { enum: [text, csv], default: text } }
+      responses:
+        "200": { description: "A key a line, or CSV with key, batch_id and order_no", content: *keyFile }
+        default: *problem
+  /admin/v1/key-batches:
+    get:
+      tags: [Card keys]
+      operationId: listKeyBatches
+      summary: List imports, newest first
+      parameters: [{ name: sku, in: query, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of batches
+          content: { application/json: { schema: { $ref: "#/components/schemas/KeyBatchPage" } } }
+        default: *problem
+  /admin/v1/key-batches/{batch_id}/withdraw:
+    post:
+      tags: [Card keys]
+      operationId: withdrawKeyBatch
+      summary: Delete the unsold keys of one import
+      parameters: [{ name: batch_id, in: path, required: true, schema: { type: string } }, *key]
+      responses:
+        "200":
+          description: The batch
+          content: { application/json: { schema: { $ref: "#/components/schemas/KeyBatch" } } }
+        default: *problem
+
+  /admin/v1/interceptions:
+    get:
+      tags: [Risk]
+      operationId: listInterceptions
+      summary: List requests that were replayed, throttled or refused as repeats, newest first
+      parameters: [&ofBuyer { name: user_id, in: query, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of interceptions
+          content: { application/json: { schema: { $ref: "#/components/schemas/InterceptionPage" } } }
+        default: *problem
+  /admin/v1/alerts:
+    get:
+      tags: [Risk]
+      operationId: listAlerts
+      summary: List alerts, newest first
+      parameters: [*ofBuyer, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of alerts
+          content: { application/json: { schema: { $ref: "#/components/schemas/AlertPage" } } }
+        default: *problem
+
+  /healthz:
+    get:
+      tags: [Operations]
+      operationId: checkHealth
+      summary: Whether the process runs (admin listener)
+      security: []
+      responses: { "200": &ok { $ref: "#/components/responses/Ok" }, default: *problem }
+  /readyz:
+    get:
+      tags: [Operations]
+      operationId: checkReadiness
+      summary: Whether the database answers (admin listener)
+      security: []
+      responses: { "200": *ok, default: *problem }
+  /metrics:
+    get:
+      tags: [Operations]
+      operationId: getMetrics
+      summary: Metrics, with no buyer data (admin listener)
+      security: []
+      responses:
+        "200": { description: Prometheus text, content: { text/plain: { schema: { type: string } } } }
+        default: *problem
+  /openapi.yaml:
+    get:
+      tags: [Operations]
+      operationId: getDescription
+      summary: This file
+      security: []
+      responses:
+        "200": { description: OpenAPI 3.1, content: { application/yaml: { schema: { type: string } } } }
+        default: *problem
+
+components:
+  securitySchemes:
+    buyer: { type: http, scheme: bearer, bearerFormat: JWT, description: "Signed with secrets.jwt_secret, with sub and exp" }
+    guest: { type: apiKey, in: cookie, name: orderonce_guest }
+    merchant: { type: http, scheme: bearer, description: secrets.api_key }
+    operator: { type: http, scheme: bearer, description: "secrets.admin_key, on the admin listener" }
+
+  parameters:
+    Key:
+      name: Idempotency-Key
+      in: header
+      description: |
+        1 to 255 printable ASCII characters, bare or in quotes, scoped to the buyer, method and path. It may travel as
+        `X-Idempotency-Key`, `X-Order-Token` or the query parameter `idempotencyKey` instead. Buyers and guests send
+        a token from `POST /v1/tokens`.
+      schema: { type: string }
+    RequiredKey:
+      name: Idempotency-Key
+      in: header
+      required: true
+      description: The key, as on other writes. Without one this route answers `key_missing`.
+      schema: { type: string }
+    UserId:
+      name: X-User-Id
+      in: header
+      description: The buyer that a merchant acts for. Tokens and new orders need one. Ignored from a buyer or guest.
+      schema: &name { $ref: "#/components/schemas/Name" }
+    OrderNo: { name: order_no, in: path, required: true, schema: { type: string } }
+    Sku: { name: sku, in: path, required: true, schema: *name }
+    CouponCode: { name: code, in: path, required: true, schema: *name }
+    Limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+    Cursor: { name: cursor, in: query, description: The next_cursor of the page before, schema: { type: string } }
+
+  responses:
+    Problem:
+      description: A refusal or failure (RFC 9457). Its title is in Chinese or English, by Accept-Language.
+      headers:
+        Retry-After: { description: "Seconds, with rate_limited, unavailable and in_progress", schema: { type: integer } }
+      content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
+    Order:
+      description: The order
+      headers: &replayed
+        Idempotent-Replayed: { description: Present on a repeat, schema: { const: "true" } }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Order" } } }
+    Product:
+      description: The product
+      headers: *replayed
+      content: { application/json: { schema: { $ref: "#/components/schemas/Product" } } }
+    Coupon:
+      description: The coupon
+      headers: *replayed
+      content: { application/json: { schema: { $ref: "#/components/schemas/Coupon" } } }
+    NoticeResult:
+      description: The notice is recorded, and need not be sent again
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [result]
+            properties: { result: { enum: [applied, duplicate, refund_due, mismatch, ignored] } }
+    Ok:
+      description: It does
+      content: { application/json: { schema: { type: object, required: [status], properties: { status: { const: ok } } } } }
+
+  schemas:
+    Name: { type: string, minLength: 1, maxLength: 128, description: "At most 128 bytes, with no control characters" }
+    Money: { type: integer, format: int64, minimum: 0, maximum: 1000000000000, description: Minor units }
+    Time: { type: string, format: date-time }
+    Page:
+      type: object
+      required: [data, next_cursor]
+      properties:
+        data: { type: array }
+        next_cursor: { type: [string, "null"], description: Null at the end }
+
+    Problem:
+      type: object
+      required: [type, title, status, code, detail]
+      properties:
+        type: { type: string, format: uri }
+        title: &text { type: string }
+        status: { type: integer }
+        code:
+          description: |
+            | Status | Codes |
+            | --- | --- |
+            | 400 | `invalid_request`, `key_missing`, `key_invalid`, `token_expired` |
+            | 401, 403, 404, 405, 408 | `unauthorized`, `forbidden`, `not_found`, `method_not_allowed`, `timeout` |
+            | 409 | `in_progress`, `duplicate_order`, `out_of_stock`, `coupon_unavailable`, `price_changed`, `too_many_unpaid`, `wrong_state` |
+            | 413 | `too_large` |
+            | 422 | `key_reused`, `unknown_product` |
+            | 429, 500, 502, 503 | `rate_limited`, `internal`, `channel_refused`, `unavailable` |
+          enum: [invalid_request, key_missing, key_invalid, token_expired, unauthorized, forbidden, not_found,
+                 method_not_allowed, timeout, in_progress, duplicate_order, out_of_stock, coupon_unavailable,
+                 price_changed, too_many_unpaid, wrong_state, too_large, key_reused, unknown_product, rate_limited,
+                 internal, channel_refused, unavailable]
+        detail: { type: string, description: "The cause, in English" }
+        order_no: { type: string, description: "With duplicate_order, the order that blocks this one" }
+
+    Guest: { type: object, required: [user_id], properties: { user_id: *name } }
+    Token:
+      type: object
+      required: [token, user_id, expires_in]
+      properties:
+        token: { type: string, pattern: ^ot_ }
+        user_id: *name
+        expires_in: { type: integer, description: Seconds }
+    NewOrder:
+      type: object
+      required: [items]
+      properties:
+        items:
+          description: Products of one kind, each SKU once. A service order has one.
+          type: array
+          minItems: 1
+          maxItems: 200
+          items:
+            type: object
+            required: [sku, quantity]
+            properties: { sku: *name, quantity: &quantity { type: integer, minimum: 1, maximum: 100000 } }
+        coupon: *name
+        provider_id: { $ref: "#/components/schemas/Name", description: For a service }
+        expected_amount: { $ref: "#/components/schemas/Money", description: Another amount gives price_changed }
+        repeat_of: { type: string, description: "The order_no from duplicate_order, to buy the same once more" }
+        metadata: { type: object, description: "At most 16 KiB, returned with the order" }
+    OrderStatus: { enum: [pending, paid, accepted, completed, cancelled, expired, refunded] }
+    Kind: { enum: [goods, keys, service] }
+    Order:
+      type: object
+      required: [order_no, request_no, user_id, status, kind, items, amount, discount, currency, provider_id, game,
+                 created_at, pay_by]
+      properties:
+        order_no: *text
+        request_no: { type: string, description: The key that made it }
+        user_id: *name
+        status: { $ref: "#/components/schemas/OrderStatus" }
+        kind: &kind { $ref: "#/components/schemas/Kind" }
+        items:
+          type: array
+          items:
+            type: object
+            required: [sku, quantity, unit_price]
+            properties: { sku: *name, quantity: *quantity, unit_price: &money { $ref: "#/components/schemas/Money" } }
+        amount: { $ref: "#/components/schemas/Money", description: What is to be paid }
+        discount: *money
+        currency: *text
+        provider_id: &textOrNull { type: [string, "null"] }
+        game: *textOrNull
+        created_at: &time { $ref: "#/components/schemas/Time" }
+        pay_by: *time
+        coupon: *name
+        metadata: { type: object }
+    OrderInFull:
+      allOf: [{ $ref: "#/components/schemas/Order" }]
+      required: [paid_at, keys, payments, refunds]
+      properties:
+        paid_at: &timeOrNull { type: [string, "null"], format: date-time }
+        keys: { type: array, items: *text, description: "The card keys, once delivered, in the order of the items" }
+        payments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        refunds: { type: array, items: { $ref: "#/components/schemas/Refund" } }
+    OrderPage:
+      allOf: &page [{ $ref: "#/components/schemas/Page" }]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Order" } } }
+
+    SignedNotice:
+      type: object
+      required: [type]
+      properties:
+        type: { type: string, description: "payment.succeeded, refund.succeeded or refund.failed; any other is ignored" }
+        data:
+          type: object
+          description: A payment needs the first four members, and a refund the last. Others are ignored.
+          properties: { order_no: *name, transaction_id: *name, amount: *money, currency: *text, refund_no: *name }
+    Payment:
+      type: object
+      required: [channel, transaction_id, amount, currency, result, created_at]
+      properties:
+        channel: *text
+        transaction_id: *text
+        amount: *money
+        currency: *text
+        result: { enum: [applied, refund_due, mismatch] }
+        created_at: *time
+    NewRefund:
+      type: object
+      required: [amount]
+      properties: { amount: { $ref: "#/components/schemas/Money", minimum: 1 } }
+    Refund:
+      type: object
+      required: [refund_no, amount, status]
+      properties: { refund_no: *text, amount: *money, status: { enum: [pending, succeeded, failed] } }
+    Case:
+      type: object
+      required: [id, kind, order_no, amount, detail, state, created_at]
+      properties:
+        id: *text
+        kind: { type: string, examples: [payment_mismatch, refund_mismatch, refund_failed] }
+        order_no: *textOrNull
+        amount: *money
+        detail: *text
+        state: { enum: [open, resolved] }
+        created_at: *time
+    CasePage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Case" } } } }
+
+    ProductTerms:
+      type: object
+      required: [name, kind, price]
+      properties:
+        name: { type: string, minLength: 1, maxLength: 1024 }
+        kind: { $ref: "#/components/schemas/Kind", description: It cannot change later }
+        price: *money
+        initial_stock: { type: integer, minimum: 0, description: "For a new product only; without it, unlimited" }
+        max_quantity: { type: integer, minimum: 1, maximum: 100000, default: 10, description: For one order }
+        commission_bps: &commission { type: integer, minimum: 0, maximum: 10000, default: 0 }
+        game: *name
+        on_sale: { type: boolean, description: "Without it, a new product is on sale and an old one stays as it is" }
+    Product:
+      type: object
+      required: [sku, name, kind, price, stock, max_quantity, commission_bps, game, on_sale]
+      properties:
+        sku: *name
+        name: *text
+        kind: *kind
+        price: *money
+        stock: { type: [integer, "null"], minimum: 0, description: "Units free to sell, or null if unlimited" }
+        max_quantity: *quantity
+        commission_bps: *commission
+        game: *textOrNull
+        on_sale: { type: boolean }
+    ProductPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Product" } } } }
+    CouponTerms:
+      type: object
+      oneOf: [{ required: [amount_off] }, { required: [percent_off] }]
+      properties:
+        amount_off: { $ref: "#/components/schemas/Money", minimum: 1 }
+        percent_off: { type: integer, minimum: 1, maximum: 100, description: The discount rounds down }
+        max_uses: &count { type: integer, minimum: 0 }
+        per_user: { type: integer, minimum: 1, default: 1 }
+        min_amount: *money
+        expires_at: *time
+        active: { type: boolean, description: "Without it, a new coupon is active and an old one stays as it is" }
+    Coupon:
+      type: object
+      required: [code, amount_off, percent_off, max_uses, per_user, min_amount, expires_at, active, uses]
+      properties:
+        code: *name
+        amount_off: &countOrNull { type: [integer, "null"], minimum: 0 }
+        percent_off: *countOrNull
+        max_uses: *countOrNull
+        per_user: *count
+        min_amount: *money
+        expires_at: *timeOrNull
+        active: { type: boolean }
+        uses: { type: integer, description: Unpaid orders count too }
+    CouponPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Coupon" } } } }
+
+    ImportReport:
+      type: object
+      required: [added, duplicates, dry_run, batch_id, first_line, duplicate_lines]
+      properties:
+        added: *count
+        duplicates: *count
+        dry_run: { type: boolean }
+        batch_id: { type: [string, "null"], description: Null if nothing was stored }
+        first_line: { type: integer, description: The line of the first key }
+        duplicate_lines:
+          type: array
+          maxItems: 1000
+          items:
+            type: object
+            required: [line, cause]
+            properties:
+              line: { type: integer }
+              cause: { enum: [repeated_in_file, in_stock, sold, other_product] }
+              first_line: { type: integer, description: Where the file first has this key }
+              sku: { type: string, description: The other product }
+    KeyBatch:
+      type: object
+      required: [batch_id, sku, state, size, sold, created_at]
+      properties:
+        batch_id: *text
+        sku: *name
+        state: { enum: [loading, on_sale, sold_out, withdrawn] }
+        size: *count
+        sold: *count
+        created_at: *time
+    KeyBatchPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyBatch" } } } }
+
+    Interception:
+      type: object
+      required: [id, user_id, address, request_no, order_no, route, reason, layer, cause, count, created_at]
+      properties:
+        id: *text
+        user_id: *textOrNull
+        address: *textOrNull
+        request_no: *textOrNull
+        order_no: *textOrNull
+        route: *text
+        reason: { type: string, description: "`replayed`, or the problem's code" }
+        layer: { enum: [limits, claim, lock, database, callback_log], description: The defence that stopped it }
+        cause: { enum: [user, retry, channel, script], description: The best reading of why it came again }
+        count: { type: integer, minimum: 1, description: Equal ones share a row }
+        created_at: *time
+    InterceptionPage:
+      allOf: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Interception" } } }
+    Alert:
+      type: object
+      required: [id, kind, user_id, order_no, detail, created_at]
+      properties:
+        id: *text
+        kind: { type: string, examples: [repeated_requests, payment_mismatch, redis_down] }
+        user_id: *textOrNull
+        order_no: *textOrNull
+        detail: *text
+        created_at: *time
+    AlertPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Alert" } } } }

@@ -11,6 +11,18 @@ export function refused(reply, status, code) {
   assert.match(reply.headers['content-type'], /^application\/problem\+json/);
 }
 
+/** An `invalid_request` whose detail names the cause. */
+export function invalid(reply, cause) {
+  refused(reply, 400, 'invalid_request');
+  assert.match(reply.json.detail, cause);
+}
+
+/** A run of the binary that failed, with a message that names the cause. */
+export function failed({ status, output }, cause) {
+  assert.equal(status, 1, output);
+  assert.match(output, cause);
+}
+
 export function succeeded(reply, status = 200) {
   assert.equal(reply.status, status, reply.text);
   return reply.json;

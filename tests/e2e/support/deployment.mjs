@@ -48,6 +48,12 @@ export class Deployment {
     return this.nodes.map((node) => node.output).join('');
   }
 
+  /** The log lines of that event, parsed. */
+  logged(event) {
+    const lines = this.nodes.flatMap((node) => node.output.split('\n').slice(0, -1));
+    return lines.filter((line) => line.includes(`"event":"${event}"`)).map((line) => JSON.parse(line));
+  }
+
   configure(changes) {
     for (const node of this.nodes) node.configure(changes);
   }
@@ -72,6 +78,11 @@ export class Deployment {
       body,
       headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers },
     });
+  }
+
+  /** The first page of one of the operator's lists. */
+  async list(path) {
+    return succeeded(await this.admin('GET', path)).data;
   }
 
   /** The sum, over the running nodes, of the series of that name which have these labels. */

@@ -20,6 +20,14 @@ async function readAll(stream) {
   return Buffer.concat(chunks);
 }
 
+const watchers = new Set();
+
+/** Until the test ends, `watch(request, reply)` sees each call of `send`, and may fail it. */
+export function watchCalls(t, watch) {
+  watchers.add(watch);
+  defer(t, () => watchers.delete(watch));
+}
+
 /** One request on its own connection. An object body is sent as JSON, anything else as it is. */
 export async function send(port, method, path, { headers, body, signal } = {}) {
   const raw = body === undefined || typeof body === 'string' || Buffer.isBuffer(body);
@@ -40,7 +48,16 @@ export async function send(port, method, path, { headers, body, signal } = {}) {
   const bytes = await readAll(response);
   const text = bytes.toString();
   const replayed = response.headers['idempotent-replayed'] === 'true';
-  return { status: response.statusCode, headers: response.headers, bytes, text, json: parseIfJson(text), replayed };
+  const reply = {
+    status: response.statusCode,
+    headers: response.headers,
+    bytes,
+    text,
+    json: parseIfJson(text),
+    replayed,
+  };
+  for (const watch of watchers) watch({ method, path, headers: all, text: payload.toString() }, reply);
+  return reply;
 }
 
 /** A local HTTP server that keeps what it received. `answer(call, response, n)` writes the reply. */

@@ -1,7 +1,7 @@
 // The order service, called as a merchant's backend, an operator and a payment channel call it.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { succeeded } from './checks.mjs';
+import { eventually, succeeded } from './checks.mjs';
 import { API_KEY, HOOK_SECRET, hookSignature } from './credentials.mjs';
 import { Deployment } from './deployment.mjs';
 import { send } from './http.mjs';
@@ -14,6 +14,12 @@ export const payment = ({ order_no, amount }, fields) => ({
   currency: 'CNY',
   ...fields,
 });
+
+/** Fetches a token and submits it, for a caller from `Shop.as` or `Shop.guest`. */
+export async function checkOut(buyer, body) {
+  const { token } = succeeded(await buyer('POST', '/tokens'), 201);
+  return buyer('POST', '/orders', body, { 'idempotency-key': token });
+}
 
 export class Shop extends Deployment {
   /** `tables` is TOML added to the settings. For the options, see `Deployment.deploy`. */
@@ -30,6 +36,23 @@ export class Shop extends Deployment {
       body,
       headers: { authorization: `Bearer ${API_KEY}`, ...(user && { 'x-user-id': user }), ...headers },
     });
+  }
+
+  /** Calls with only these headers for credentials, as a buyer's browser makes them. */
+  as(credentials) {
+    return (method, path, body, headers) =>
+      send(this.port, method, `/v1${path}`, { body, headers: { ...credentials, ...headers } });
+  }
+
+  /** A new guest, who calls as with `as`. */
+  async guest(headers) {
+    const welcome = await this.as(headers)('POST', '/guests');
+    succeeded(welcome, 201);
+    return this.as({ ...headers, cookie: welcome.headers['set-cookie'][0].split(';')[0] });
+  }
+
+  async coupon(code, fields) {
+    succeeded(await this.admin('PUT', `/coupons/${code}`, fields));
   }
 
   async product(sku, fields) {
@@ -69,6 +92,14 @@ export class Shop extends Deployment {
 
   async read(order) {
     return succeeded(await this.call(null, 'GET', `/orders/${order.order_no}`));
+  }
+
+  /** Waits until the order has that status, and gives it. */
+  reaches(order, status) {
+    return eventually(`the order is ${status}`, async () => {
+      const now = await this.read(order);
+      return now.status === status && now;
+    });
   }
 
   step(order, name, body, headers) {

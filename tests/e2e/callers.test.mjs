@@ -1,6 +1,18 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { API_KEY, basket, jwt, refused, Shop, send, succeeded, uuid } from './support/index.mjs';
+import {
+  ADMIN_KEY,
+  API_KEY,
+  basket,
+  checkOut,
+  invalid,
+  jwt,
+  refused,
+  Shop,
+  send,
+  succeeded,
+  uuid,
+} from './support/index.mjs';
 
 test('each caller reaches only what is theirs', async (t) => {
   const shop = await Shop.open(t);
@@ -21,4 +33,64 @@ test('each caller reaches only what is theirs', async (t) => {
     refused(await as(bad, 'GET', path), 401, 'unauthorized');
   assert.equal((await as(API_KEY, 'GET', '/admin/v1/products/a')).status, 404);
   refused(await shop.admin('GET', '/products/a', undefined, { authorization: `Bearer ${API_KEY}` }), 403, 'forbidden');
+});
+
+test('a buyer orders with a token and sees only their own orders; a number alone shows no card key', async (t) => {
+  const shop = await Shop.open(t);
+  const keys = await shop.keyProduct('k', 1);
+  const [ann, bo] = ['ann', 'bo'].map((sub) =>
+    shop.as({ authorization: `Bearer ${jwt({ sub })}`, 'x-user-id': 'ann' }),
+  );
+  const issued = await bo('POST', '/tokens');
+  assert.deepEqual([issued.json.user_id, issued.json.expires_in], ['bo', 600]);
+  assert.match(issued.headers['cache-control'], /no-store/);
+
+  const order = succeeded(await checkOut(ann, basket('k')), 201);
+  const path = `/orders/${order.order_no}`;
+  refused(await bo('POST', `${path}/cancel`), 404, 'not_found');
+  await shop.pay(order);
+  assert.deepEqual(succeeded(await ann('GET', path)).keys, keys);
+  assert.ok(!(await ann('GET', '/orders')).text.includes(keys[0]));
+  assert.deepEqual(succeeded(await bo('GET', `/orders?request_no=${order.request_no}`)).data, []);
+  refused(await bo('GET', path), 404, 'not_found');
+  refused(await shop.call('bo', 'GET', path), 404, 'not_found');
+  refused(await shop.as({ 'x-user-id': 'ann' })('GET', path), 401, 'unauthorized');
+  refused(await ann('POST', `${path}/refunds`, { amount: 1 }), 403, 'forbidden');
+  // A backend that lost its buyer's id must not get everyone's orders.
+  invalid(await shop.call(null, 'GET', '/orders', undefined, { 'x-user-id': '' }), /X-User-Id/);
+});
+
+test('a login needs its subject, expiry and signature; the admin key works on its own listener only', async (t) => {
+  const shop = await Shop.open(t);
+  const wrongLogins = [jwt({}), jwt({ sub: 'ann', exp: undefined }), jwt({ sub: 'ann' }, { secret: 'x'.repeat(40) })];
+  for (const bearer of [...wrongLogins, ADMIN_KEY])
+    refused(await shop.as({ authorization: `Bearer ${bearer}` })('GET', '/orders'), 401, 'unauthorized');
+  succeeded(await send(shop.adminPort, 'GET', '/v1/orders', { headers: { authorization: `Bearer ${ADMIN_KEY}` } }));
+  refused(await send(shop.adminPort, 'GET', '/admin/v1/products'), 401, 'unauthorized');
+  for (const path of ['/healthz', '/readyz', '/metrics']) {
+    succeeded(await send(shop.adminPort, 'GET', path));
+    refused(await send(shop.port, 'GET', path), 404, 'not_found');
+  }
+  refused(await shop.as()('POST', '/guests'), 403, 'forbidden');
+});
+
+test('a guest is known by a signed cookie, and their unpaid orders are capped by address', async (t) => {
+  const shop = await Shop.open(t, '[checkout]\nguests = true\n[limits]\nunpaid_per_address = 2');
+  await shop.product('a');
+  const welcome = await shop.as()('POST', '/guests');
+  assert.match(welcome.headers['set-cookie'][0], /HttpOnly; SameSite=Lax/);
+  const forged = welcome.headers['set-cookie'][0].replace('=guest-', '=guest-0');
+  refused(await shop.as({ cookie: forged })('GET', '/orders'), 401, 'unauthorized');
+
+  const [first, second, third] = [await shop.guest(), await shop.guest(), await shop.guest()];
+  const order = succeeded(await checkOut(first, basket('a')), 201);
+  assert.equal(succeeded(await first('POST', '/guests'), 201).user_id, order.user_id);
+  refused(await second('GET', `/orders/${order.order_no}`), 404, 'not_found');
+  refused(await second('POST', '/orders', basket('a'), { 'idempotency-key': uuid() }), 400, 'key_invalid');
+  succeeded(await checkOut(second, basket('a')), 201);
+  refused(await checkOut(third, basket('a')), 409, 'too_many_unpaid');
+  await shop.order('ann', 'a');
+  succeeded(await first('POST', `/orders/${order.order_no}/cancel`));
+  succeeded(await checkOut(third, basket('a')), 201);
+  await shop.audit();
 });

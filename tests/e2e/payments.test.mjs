@@ -1,6 +1,17 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { basket, distinct, eventually, payment, Shop, succeeded, times, uuid } from './support/index.mjs';
+import {
+  basket,
+  distinct,
+  eventually,
+  invalid,
+  payment,
+  refused,
+  Shop,
+  succeeded,
+  times,
+  uuid,
+} from './support/index.mjs';
 
 test('fifty copies of a notice deliver once, also after a crash', async (t) => {
   const shop = await Shop.open(t);
@@ -63,4 +74,80 @@ test('a late payment is honoured while stock lasts, and refunded after that', as
     ['applied', 'refund_due', 0],
   );
   await shop.audit();
+});
+
+test('a payment for a cancelled order, or past late_grace, is refunded once', async (t) => {
+  const shop = await Shop.open(t, '[orders]\npay_within = "1s"\nlate_grace = "1ms"');
+  await shop.keyProduct('k', 2);
+  const cancelled = await shop.order('ann', 'k');
+  succeeded(await shop.cancel(cancelled));
+  const expired = await shop.reaches(await shop.order('bo', 'k'), 'expired');
+  for (const order of [cancelled, expired]) {
+    assert.deepEqual([await shop.pay(order), await shop.pay(order)], ['refund_due', 'duplicate']);
+    const { keys, refunds } = await shop.read(order);
+    assert.deepEqual([keys, refunds.map((refund) => refund.amount)], [[], [1000]]);
+  }
+  assert.equal(await shop.stock('k'), 2);
+  await shop.audit();
+});
+
+test('a resend moves nothing, and a known transaction with other content stands before the operator', async (t) => {
+  const shop = await Shop.open(t);
+  await shop.product('a');
+  const [paid, other] = [await shop.order('ann', 'a'), await shop.order('bo', 'a')];
+  await shop.pay(paid, { transaction_id: 'tx' });
+  const before = await shop.read(paid);
+  assert.equal(await shop.pay(paid, { transaction_id: 'tx' }), 'duplicate');
+  assert.deepEqual(await shop.read(paid), before);
+  for (const [order, fields] of [
+    [other, { transaction_id: 'tx' }],
+    [paid, { transaction_id: 'tx', amount: 1 }],
+    [{ order_no: 'unknown', amount: 5 }, {}],
+  ])
+    assert.deepEqual([await shop.pay(order, fields), await shop.pay(order, fields)], ['mismatch', 'duplicate']);
+  assert.equal((await shop.list('/cases?state=open')).length, 3);
+  assert.equal((await shop.read(other)).status, 'pending');
+  assert.equal(await shop.pay(other, { transaction_id: 'TX' }), 'applied');
+
+  invalid(await shop.notify('payment.succeeded', payment(other, { amount: '10.00' })), /amount/);
+  refused(await shop.notify('payment.succeeded', payment(other), { age: -3600 }), 401, 'unauthorized');
+  refused(await shop.call(null, 'POST', '/callbacks/signed', {}), 401, 'unauthorized');
+  refused(await shop.call(null, 'POST', '/callbacks/other', {}), 404, 'not_found');
+  await shop.audit();
+});
+
+test('pending refunds count against what is left, failed ones do not, and confirmed ones close the order', async (t) => {
+  const shop = await Shop.open(t);
+  await shop.keyProduct('k', 1);
+  const order = await shop.order('ann', 'k');
+  await shop.pay(order);
+  const settle = async (type, { refund_no }) => succeeded(await shop.notify(`refund.${type}`, { refund_no })).result;
+  const race = await times(5, () => shop.refund(order, 600));
+  assert.deepEqual(race.map((reply) => reply.status).sort(), [201, 409, 409, 409, 409]);
+  const failing = race.find((reply) => reply.status === 201).json;
+  assert.deepEqual([await settle('failed', failing), await settle('failed', failing)], ['applied', 'duplicate']);
+  assert.equal((await shop.list('/cases'))[0].kind, 'refund_failed');
+  for (const [amount, status] of [
+    [997, 'completed'],
+    [3, 'refunded'],
+  ]) {
+    const refund = succeeded(await shop.refund(order, amount), 201);
+    assert.deepEqual([await settle('succeeded', refund), await settle('succeeded', refund)], ['applied', 'duplicate']);
+    assert.equal((await shop.read(order)).status, status);
+  }
+  assert.equal(await settle('succeeded', { refund_no: 'unknown' }), 'mismatch');
+  assert.equal(await shop.stock('k'), 0, 'a key that was shown never goes back on sale');
+  await shop.audit();
+});
+
+test('a notice that fails in the database is not acknowledged, and its resend is applied', async (t) => {
+  const shop = await Shop.open(t);
+  const keys = await shop.keyProduct('k', 1);
+  const order = await shop.order('ann', 'k');
+  await shop.sql(`INSERT INTO deliveries (key_id, order_id, sku) VALUES (1, 0, 'in the way')`);
+  assert.ok((await shop.notify('payment.succeeded', payment(order))).status >= 500);
+  assert.deepEqual((await shop.read(order)).payments, []);
+  await shop.sql('DELETE FROM deliveries');
+  assert.equal(await shop.pay(order), 'applied');
+  assert.deepEqual((await shop.read(order)).keys, keys);
 });

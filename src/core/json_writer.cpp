@@ -8,6 +8,11 @@
 
 namespace orderonce::json {
 
+Writer::Writer() {
+  constexpr std::size_t kUsualSize = 370;
+  text_.reserve(kUsualSize);
+}
+
 Writer& Writer::name(std::string_view member) {
   value(member);
   text_ += ':';
@@ -20,7 +25,8 @@ Writer& Writer::value(std::string_view text) {
   if (!std::ranges::all_of(text, is_plain)) {
     return raw(boost::json::serialize(boost::json::string_view(to_valid_utf8(text))));
   }
-  raw("\"");
+  if (std::exchange(needs_comma_, true)) text_ += ',';
+  text_ += '"';
   text_.append(text) += '"';
   return *this;
 }

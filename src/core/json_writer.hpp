@@ -14,6 +14,8 @@ namespace orderonce::json {
 // Writes JSON straight into a string, in the order given: a replay must rebuild the same bytes.
 class Writer {
  public:
+  Writer();
+
   Writer& begin_object() { return open('{'); }
   Writer& end_object() { return close('}'); }
   Writer& begin_array() { return open('['); }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "store/sqlite_checkpointer.hpp"
+#include "store/sqlite_vfs.hpp"
 
 namespace orderonce::store {
 namespace {
@@ -57,7 +58,8 @@ class SqliteConnection final : public Connection {
   SqliteConnection(const std::filesystem::path& file, Purpose purpose) {
     sqlite3* opened = nullptr;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    const int status = sqlite3_open_v2(file.c_str(), &opened, flags, nullptr);
+    const int status =
+        sqlite3_open_v2(file.c_str(), &opened, flags, purpose == Purpose::writing ? joining_vfs() : nullptr);
     handle_.reset(opened);
     check(status);
     sqlite3_busy_handler(opened, wait_while_busy, nullptr);
@@ -66,6 +68,7 @@ class SqliteConnection final : public Connection {
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; "
         "PRAGMA journal_size_limit = 268435456; PRAGMA cache_size = -{}",
         purpose == Purpose::reading ? 2'000 : 48'000);
+
     check(sqlite3_exec(opened, pragmas.c_str(), nullptr, nullptr, nullptr));
     if (purpose == Purpose::writing) {
       checkpointing_ = std::make_unique<SqliteConnection>(file, Purpose::reading);

@@ -61,13 +61,9 @@ test('paying twice gives one delivery and one refund', async (t) => {
 });
 
 test('a late payment is honoured while stock lasts, and refunded after that', async (t) => {
-  const shop = await Shop.open(t, '[orders]\npay_within = "1s"');
+  const shop = await Shop.open(t, '[orders]\npay_within = "100ms"');
   await shop.keyProduct('k', 1);
-  const lapse = async (user) => {
-    const order = await shop.order(user, 'k');
-    await eventually('the order expires', async () => (await shop.read(order)).status === 'expired');
-    return order;
-  };
+  const lapse = async (user) => shop.reaches(await shop.order(user, 'k'), 'expired');
   const [first, second] = [await lapse('ann'), await lapse('bo')];
   assert.deepEqual(
     [await shop.pay(first), await shop.pay(second), await shop.stock('k')],
@@ -77,10 +73,13 @@ test('a late payment is honoured while stock lasts, and refunded after that', as
 });
 
 test('a payment for a cancelled order, or past late_grace, is refunded once', async (t) => {
-  const shop = await Shop.open(t, '[orders]\npay_within = "1s"\nlate_grace = "1ms"');
+  const shop = await Shop.open(t, '[orders]\nlate_grace = "0s"');
   await shop.keyProduct('k', 2);
   const cancelled = await shop.order('ann', 'k');
   succeeded(await shop.cancel(cancelled));
+  shop.configure({ env: { ORDERONCE_ORDERS_PAY_WITHIN: '1ms' } });
+  await shop.stop();
+  await shop.start();
   const expired = await shop.reaches(await shop.order('bo', 'k'), 'expired');
   for (const order of [cancelled, expired]) {
     assert.deepEqual([await shop.pay(order), await shop.pay(order)], ['refund_due', 'duplicate']);

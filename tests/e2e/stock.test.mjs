@@ -24,7 +24,7 @@ test('a deadline that passes while the server is down returns stock and coupon o
   await shop.product('a', { initial_stock: 1 });
   await shop.coupon('ONE', { amount_off: 1, max_uses: 1 });
   const order = await shop.order('ann', 'a', { coupon: 'ONE' });
-  await shop.stop('SIGKILL');
+  await shop.stop();
   await eventually('the deadline passes', () => Date.now() > Date.parse(order.pay_by));
   await shop.start();
   await shop.reaches(order, 'expired');

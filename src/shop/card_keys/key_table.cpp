@@ -71,12 +71,12 @@ const SampleRow* find_names(Rows rows, Names asked) {
 }
 
 // In a list, an English word such as "code" or "secret" may be one of the keys.
-bool is_one_of_the_keys(Rows rows, const SampleRow& named) {
+bool is_one_of_the_keys(Rows rows, const SampleRow& named, bool is_csv) {
   const std::size_t column = first_filled(named);
   if (filled_cells(named) > 1 || !is_ascii(named.cells[column])) return false;
   const Cells above = column_of(above_line(rows, named.line), column);
   const Cells below = column_of(from_line(rows, named.line + 1), column);
-  if (above.empty() && names_key(named.cells[column])) return false;
+  if ((is_csv || above.empty()) && names_key(named.cells[column])) return false;
   const auto may_be_title = [](std::string_view cell) { return is_prose(cell) || !has_digit(cell); };
   return !std::ranges::all_of(above, may_be_title) || std::ranges::none_of(below, has_digit);
 }
@@ -172,7 +172,7 @@ Result<KeyTable> find_table(Rows rows, const KeyFileOptions& options) {
   if (header == nullptr && !asked.empty()) {
     return unclear("column must be numbers from 1, or names that a header in the file has");
   }
-  if (header != nullptr && asked.empty() && is_one_of_the_keys(rows, *header)) header = nullptr;
+  if (header != nullptr && asked.empty() && is_one_of_the_keys(rows, *header, options.is_csv)) header = nullptr;
 
   KeyTable table{.first_line = std::max<std::size_t>(options.first_line, 1)};
   if (header != nullptr && !is_top_given) table.first_line = header->line + 1;

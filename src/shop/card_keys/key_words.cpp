@@ -61,6 +61,9 @@ bool is_wordy(std::string_view cell) {
   return !is_ascii(cell) || cell.contains(' ') || cell.contains('\t') || cell.ends_with(':');
 }
 
-bool is_prose(std::string_view cell) { return is_wordy(cell) && !holds_code(cell); }
+bool is_prose(std::string_view cell) {
+  const bool names_separator = cell.starts_with("sep=") && cell.size() <= std::string_view("sep=;").size();
+  return names_separator || (is_wordy(cell) && !holds_code(cell));
+}
 
 }  // namespace orderonce::shop::key_words

@@ -20,8 +20,10 @@ add_module(channels USES http PRIVATE OpenSSL::Crypto LibArchive::LibArchive ZLI
 add_module(events USES guard channels PRIVATE PkgConfig::RabbitMQ)
 add_module(risk USES events)
 add_module(shop USES risk)
-add_module(app USES shop PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+add_module(gateway USES risk PRIVATE ZLIB::ZLIB)
+add_module(app USES shop gateway PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
 embed_file(app openapi.yaml kOpenApi)
+embed_file(app openapi-gateway.yaml kGatewayOpenApi)
 
 add_executable(orderonce src/main.cpp)
 target_link_libraries(orderonce PRIVATE orderonce_app $<$<NOT:$<BOOL:${SANITIZERS}>>:mimalloc>)

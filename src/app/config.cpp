@@ -57,8 +57,13 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .events = events::EventSettings::read(settings),
       .risk = risk::RiskSettings::read(settings),
       .shop = shop::ShopSettings::read(settings),
+      .gateway = gateway::GatewaySettings::read(settings.table("gateway"), folder),
   };
-  settings.reject_unknown();
+  try {
+    settings.reject_unknown();
+  } catch (const Fatal& error) {
+    throw config.gateway.naming_route(error);
+  }
   return config;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/log.hpp"
 #include "events/events.hpp"
+#include "gateway/settings.hpp"
 #include "guard/guard.hpp"
 #include "guard/redis.hpp"
 #include "risk/monitor.hpp"
@@ -35,6 +36,7 @@ struct Config {
   events::EventSettings events;
   risk::RiskSettings risk;
   shop::ShopSettings shop;
+  gateway::GatewaySettings gateway;
 
   // A relative `data_dir` starts at `folder`.
   static Config read(Settings settings, const std::filesystem::path& folder);

@@ -38,6 +38,7 @@ struct Ticket {
   Rate rate;
   std::string key;       // a digest of the key in its scope
   std::string purchase;  // a digest of what is bought, for the business lock
+  std::string content;   // if given, a request with other content than the first need not wait for it
 };
 
 class Gate;

@@ -12,7 +12,6 @@ namespace orderonce::guard {
 namespace {
 
 constexpr std::size_t kMaxKeySize = 255;
-constexpr std::array<std::string_view, 3> kKeyHeaders{"Idempotency-Key", "X-Idempotency-Key", "X-Order-Token"};
 
 // "ot_", the expiry, 50 random bits, and 100 bits of signature.
 constexpr std::size_t kPrefixSize = 3;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "core/crypto.hpp"
@@ -9,6 +10,7 @@
 
 namespace orderonce::guard {
 
+constexpr std::array<std::string_view, 3> kKeyHeaders{"Idempotency-Key", "X-Idempotency-Key", "X-Order-Token"};
 constexpr std::string_view kKeyParameter = "idempotencyKey";
 
 // The request's idempotency key, from any of its usual places. `key_invalid` if it is malformed or two disagree.

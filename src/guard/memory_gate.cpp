@@ -52,12 +52,16 @@ struct Kept {
   Tick until;
 };
 
+struct Running {
+  const Ticket* ticket;
+  std::shared_ptr<Signal> finished;  // made by the first repeat that waits
+};
+
 struct Shard {
   std::mutex mutex;
   Lapsing<Pace> paces;
   Lapsing<Counter> counters;
-  // The signal is made by the first repeat that waits.
-  Map<std::shared_ptr<Signal>> claims;
+  Map<Running> claims;
   // When the newer half is full, the older one is dropped.
   Map<Kept> newer;
   Map<Kept> older;
@@ -91,11 +95,13 @@ class MemoryGate final : public Gate {
     Shard& shard = shard_of(ticket.key);
     std::unique_lock lock(shard.mutex);
     if (auto answer = shard.answer_for(ticket.key)) co_return {.kind = Verdict::Kind::answered, .answer = answer};
-    const auto [claim, is_first] = shard.claims.try_emplace(ticket.key);
+    const auto [claim, is_first] = shard.claims.try_emplace(ticket.key, Running{&ticket});
     if (is_first) co_return {.claim = Claim(*this, ticket, 0)};
 
-    if (!claim->second) claim->second = std::make_shared<Signal>();
-    const auto finished = claim->second;
+    Running& first = claim->second;
+    if (first.ticket->content != ticket.content) co_return {};
+    if (!first.finished) first.finished = std::make_shared<Signal>();
+    const auto finished = first.finished;
     lock.unlock();
     if (!co_await finished->wait_for(kRepeatPatience)) co_return {.kind = Verdict::Kind::in_progress};
     lock.lock();
@@ -123,7 +129,7 @@ class MemoryGate final : public Gate {
     std::unique_lock lock(shard.mutex);
     if (answer) shard.keep(ticket.key, {std::move(answer), tick() + keep});
     const auto claim = shard.claims.find(ticket.key);
-    const auto finished = std::move(claim->second);
+    const auto finished = std::move(claim->second.finished);
     shard.claims.erase(claim);
     lock.unlock();
     if (finished) finished->fire();

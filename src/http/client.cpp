@@ -57,6 +57,13 @@ std::string head_on_wire(const Request& request) {
 Client::Client(Options options)
     : options_(std::move(options)), trust_(options_.url.is_https ? trust_certificates(options_.ca_file) : nullptr) {}
 
+// A connection's timer may be ringing, so it is closed on its own loop.
+Client::~Client() {
+  for (auto& [loop, idle] : idle_) {
+    if (!idle.empty()) loop->post([closing = std::move(idle)] {});
+  }
+}
+
 std::unique_ptr<Client::Connection> Client::take_idle() {
   const std::scoped_lock lock(mutex_);
   auto& idle = idle_[&Loop::current()];

@@ -43,6 +43,10 @@ class Client {
 
   // Throws `Fatal` if the certificates cannot be read.
   explicit Client(Options options);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  // The loops that it was used on must still be there.
+  ~Client();
 
   const Url& url() const { return options_.url; }
 

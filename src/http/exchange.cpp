@@ -69,8 +69,8 @@ Task<Result<void>> Exchange::read_body(std::size_t limit) {
   while (has_unread_body()) {
     const auto piece = co_await read_some();
     if (!piece) co_return fail(piece);
-    if (request_.body.size() + piece->size() > limit) co_return too_large();
     request_.body += *piece;
+    if (request_.body.size() > limit) co_return too_large();
     if (request_.body.size() <= kUncountedBodySize) continue;
     counted_bytes_ += std::ssize(*piece);
     if ((server_.body_bytes += std::ssize(*piece)) > server_.limits.body_memory) {

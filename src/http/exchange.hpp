@@ -40,7 +40,8 @@ class Exchange {
   std::optional<std::uint64_t> content_length() const { return reader_.content_length(); }
   bool has_unread_body() const { return !reader_.is_done(); }
 
-  // The whole body, into the request. Either of these answers "Expect: 100-continue".
+  // The whole body, into the request; after a refusal, what was read of it.
+  // Either of these answers "Expect: 100-continue".
   Task<Result<void>> read_body(std::size_t limit);
   // The next piece, valid until the next call. Empty at the end.
   Task<Result<std::string_view>> read_some();

@@ -63,6 +63,8 @@ std::optional<std::string_view> Headers::bearer() const {
 }
 
 void Headers::add(std::string_view name, std::string_view value) {
+  constexpr std::size_t kUsualCount = 8;
+  if (headers_.empty()) headers_.reserve(kUsualCount);
   headers_.emplace_back(std::string(name), std::string(value));
 }
 

@@ -30,6 +30,10 @@ class Headers {
   void add(std::string_view name, std::string_view value);
   void set(std::string_view name, std::string_view value);
   void remove(std::string_view name);
+  template <class Test>
+  void remove_if(Test test) {
+    std::erase_if(headers_, test);
+  }
   void clear() { headers_.clear(); }
 
   auto begin() const { return headers_.begin(); }

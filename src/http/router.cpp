@@ -42,12 +42,15 @@ std::optional<std::vector<std::string>> Pattern::match(std::span<const std::stri
   return values;
 }
 
+metrics::Histogram& latency_of(std::string_view route) {
+  return metrics::latency("orderonce_request_seconds", "Time from a request's head to its reply",
+                          {{"route", std::string(route)}});
+}
+
 void Router::add(std::string_view pattern, Handler handler) {
   auto parsed = Pattern::parse(pattern);
   if (!parsed) throw std::logic_error("a route is misspelt");
-  routes_.push_back({std::move(*parsed), std::move(handler),
-                     metrics::latency("orderonce_request_seconds", "Time from a request's head to its reply",
-                                      {{"route", std::string(pattern)}})});
+  routes_.push_back({std::move(*parsed), std::move(handler), latency_of(pattern)});
 }
 
 std::vector<std::string> Router::patterns() const {

@@ -17,12 +17,16 @@ class Pattern {
   const std::string& method() const { return method_; }
   // For a path in decoded segments, those that stand where the braces are.
   std::optional<std::vector<std::string>> match(std::span<const std::string> segments) const;
+  // Whether it matches all that the other does.
+  bool covers(const Pattern& other) const { return method_ == other.method_ && match(other.segments_); }
 
  private:
   std::string text_;
   std::string method_;
   std::vector<std::string> segments_;
 };
+
+metrics::Histogram& latency_of(std::string_view route);
 
 // A request that has found its route.
 struct Call {

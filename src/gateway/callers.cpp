@@ -1,0 +1,65 @@
+#include "gateway/callers.hpp"
+
+#include <fstream>
+
+#include "core/encoding.hpp"
+#include "core/text.hpp"
+
+namespace orderonce::gateway {
+namespace {
+
+using Kind = CallerSource::Kind;
+
+http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const std::optional<std::string>& secret) {
+  if (key_file.empty()) {
+    if (secret) return http::JwtVerifier::with_secret(*secret);
+    throw Fatal(
+        "setting gateway.caller names a JWT claim, so secrets.jwt_secret or gateway.jwt_public_key_file is required");
+  }
+  std::string pem;
+  std::getline(std::ifstream(key_file), pem, '\0');
+  if (!pem.contains("-----BEGIN PUBLIC KEY-----")) {
+    throw Fatal(fmt::format("setting gateway.jwt_public_key_file: cannot read a PEM public key from \"{}\"",
+                            key_file.string()));
+  }
+  return http::JwtVerifier::with_public_key(std::move(pem));
+}
+
+// Every line of a header counts, since backends differ on which one they read.
+std::string written_at(const CallerSource& source, const http::Headers& headers) {
+  if (source.kind == Kind::cookie) return std::string(headers.cookie(source.name).value_or(""));
+  std::string all;
+  for (const std::string_view value : headers.find_all(source.name)) all.append(all.empty() ? "" : "\n").append(value);
+  return all;
+}
+
+}  // namespace
+
+Callers::Callers(const GatewaySettings& settings, const std::optional<std::string>& jwt_secret, const MasterKey& master)
+    : settings_(settings), aliases_(master.mac("gateway caller")) {
+  if (settings.caller->kind == Kind::jwt) logins_ = verifier_for(settings.jwt_public_key_file, jwt_secret);
+}
+
+std::string Callers::alias_of(std::string_view secret) const { return to_hex(aliases_.digest(secret)); }
+
+Result<std::string> Callers::identify(const http::Headers& headers) const {
+  static const CallerSource kBearer{Kind::header, "Authorization"};
+  const CallerSource& caller = *settings_.caller;
+  if (caller.kind == Kind::none) return "";
+  const CallerSource& login = settings_.jwt_from ? *settings_.jwt_from : kBearer;
+  const CallerSource& place = logins_ ? login : caller;
+  const std::string written = written_at(place, headers);
+  if (written.empty()) {
+    return fail(Code::caller_missing,
+                fmt::format("the request has no {} {}", place.name, place.kind == Kind::cookie ? "cookie" : "header"));
+  }
+  if (!logins_) return alias_of(written);
+
+  std::string_view token = written;
+  const bool has_scheme = equals_ignoring_case(take_until(token, ' '), "Bearer");
+  auto claim = logins_->claim(has_scheme ? trim(token) : written, caller.name);
+  if (!claim) return fail(Code::caller_missing, claim.error().detail);
+  return check_name("", *claim) ? std::move(*claim) : alias_of(*claim);
+}
+
+}  // namespace orderonce::gateway

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "gateway/records.hpp"
+#include "guard/gate.hpp"
+
+namespace orderonce::gateway {
+
+// Asks for the right to forward one request, and gets it unless an earlier one stands in the way.
+class Claim final : public store::Command {
+ public:
+  struct Terms {
+    Millis lease;
+    Millis key_life;  // from the answer
+    Millis purchase_life;
+    std::optional<Instant> token_expiry;
+  };
+
+  // The earlier request with this key.
+  struct Earlier {
+    State state;
+    std::shared_ptr<const guard::Answer> answer;  // its body is sealed, or empty
+    Millis life_left;
+  };
+
+  // `wanted` lacks its id and its lease, and must outlive the command.
+  Claim(const Record& wanted, const Terms& terms) : wanted_(wanted), terms_(terms) {}
+
+  void prefetch(store::Batch& batch) override;
+  void decide(store::Batch& batch) override;
+
+  // The outcome is one of these three.
+  std::optional<Id> granted;
+  std::optional<Earlier> earlier;
+  std::optional<Error> refusal;
+  // By this node's clock, and no later than in the database.
+  Instant lease_until;
+
+ private:
+  void grant(store::Batch& batch);
+
+  const Record& wanted_;
+  Terms terms_;
+};
+
+// Who may end a record.
+struct Ownership {
+  Id id = 0;
+  std::int64_t owner = 0;
+
+  // Null if the record is gone or another's.
+  const Record* find(store::Batch& batch) const;
+};
+
+// The owner's word on what came of a request. It counts, however late, unless an operator has settled the record.
+struct Completion final : store::Command {
+  Ownership record;
+  State state = State::unknown;
+  std::shared_ptr<const guard::Answer> answer;  // for `answered`
+  std::string cause;                            // for `unknown`
+  bool is_stored = false;
+
+  void prefetch(store::Batch& batch) override { batch.want<Record>(record.id); }
+  void decide(store::Batch& batch) override;
+};
+
+}  // namespace orderonce::gateway

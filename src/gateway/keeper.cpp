@@ -1,0 +1,165 @@
+#include "gateway/keeper.hpp"
+
+namespace orderonce::gateway {
+namespace {
+
+constexpr std::int64_t kRowsAtOnce = 500;
+constexpr Millis kLongestPause = 500ms;
+constexpr Millis kRetirementPause = 1s;
+
+struct Aged {
+  Id id;
+  std::array<std::string, 2> digests;
+};
+
+// Locks keys before records, as a claim does.
+struct Retirement final : store::Command {
+  std::vector<Aged> aged;
+
+  void prefetch(store::Batch& batch) override {
+    for (const auto& [id, digests] : aged) {
+      batch.want<Record>(id);
+      for (const std::string& digest : digests) batch.want<KeyRow>(digest);
+    }
+  }
+
+  void decide(store::Batch& batch) override {
+    for (const auto& [id, digests] : aged) {
+      if (const auto* record = batch.find<Record>(id)) batch.erase(*record);
+      for (const std::string& digest : digests) {
+        const auto* key = batch.find<KeyRow>(digest);
+        if (key != nullptr && key->request_id == id) batch.erase(*key);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Keeper::Lease::Lease(Keeper& keeper, Ownership record, Instant until) : keeper_(keeper) {
+  const std::scoped_lock lock(keeper_.mutex_);
+  flight_ = keeper_.flights_.insert(keeper_.flights_.end(), {record, until});
+}
+
+Keeper::Lease::~Lease() {
+  const std::scoped_lock lock(keeper_.mutex_);
+  keeper_.flights_.erase(flight_);
+}
+
+bool Keeper::Lease::has_lapsed() const {
+  const std::scoped_lock lock(keeper_.mutex_);
+  return flight_->lease_until <= now();
+}
+
+Keeper::Keeper(const GatewaySettings& settings, store::Store& store, store::Jobs& jobs)
+    : settings_(settings),
+      store_(store),
+      unknown_(metrics::gauge("orderonce_gateway_unknown", "Requests whose outcome waits for an operator")) {
+  jobs.on_every_node("tend gateway requests", std::min(settings.lease / 8, kLongestPause), [this] { return tend(); });
+  jobs.on_one_node("retire gateway_requests", kRetirementPause, [this] { return retire(); });
+}
+
+void Keeper::complete_later(Completion completion) {
+  const std::scoped_lock lock(mutex_);
+  overdue_.push_back(std::move(completion));
+}
+
+// In this order, so that after an outage a node does not give up on its own requests.
+Task<Result<bool>> Keeper::tend() {
+  if (auto completed = co_await complete_overdue(); !completed) co_return completed;
+  if (auto renewed = co_await renew_leases(); !renewed) co_return renewed;
+  co_return co_await give_up_on_lapsed();
+}
+
+Task<Result<bool>> Keeper::complete_overdue() {
+  std::list<Completion> overdue;
+  {
+    const std::scoped_lock lock(mutex_);
+    overdue.swap(overdue_);
+  }
+  if (overdue.empty()) co_return false;
+  auto written = co_await store_.write([&](store::Batch& batch) -> Result<bool> {
+    for (Completion& completion : overdue) completion.prefetch(batch);
+    for (Completion& completion : overdue) completion.decide(batch);
+    return false;
+  });
+  // What the database rejects would hold up all that follows. Those records become unknown when their leases lapse.
+  if (!written && written.error().code == Code::unavailable) {
+    const std::scoped_lock lock(mutex_);
+    overdue_.splice(overdue_.begin(), overdue);
+  }
+  co_return written;
+}
+
+Task<Result<bool>> Keeper::renew_leases() {
+  std::vector<Ownership> due;
+  {
+    const Instant soon = now() + (settings_.lease * 3 / 4);
+    const std::scoped_lock lock(mutex_);
+    for (const Flight& flight : flights_) {
+      if (flight.lease_until < soon) due.push_back(flight.record);
+    }
+  }
+  if (due.empty()) co_return false;
+  using Renewed = std::map<Id, Instant>;
+  const auto renewed = co_await store_.write([&](store::Batch& batch) -> Result<Renewed> {
+    Renewed until;
+    for (const Ownership& record : due) batch.want<Record>(record.id);
+    for (const Ownership& record : due) {
+      const Record* owned = record.find(batch);
+      if (owned == nullptr || owned->state != State::in_flight) continue;
+      batch.edit(*owned).lease_until = batch.database_time() + settings_.lease;
+      until[record.id] = batch.now() + settings_.lease;
+    }
+    return until;
+  });
+  if (!renewed) co_return fail(renewed);
+  const std::scoped_lock lock(mutex_);
+  for (Flight& flight : flights_) {
+    if (const auto found = renewed->find(flight.record.id); found != renewed->end()) flight.lease_until = found->second;
+  }
+  co_return false;
+}
+
+Task<Result<bool>> Keeper::give_up_on_lapsed() {
+  const auto lapsed = co_await store_.read([&](store::Reader& reader) -> Result<std::vector<Record>> {
+    const std::string count = fmt::format("SELECT COUNT(*) FROM gateway_requests WHERE {}", in_state(State::unknown));
+    unknown_.Set(static_cast<double>(reader.integer(count, {State::unknown})));
+    return reader.select<Record>(fmt::format("{} AND lease_until <= ? LIMIT ?", in_state(State::in_flight)),
+                                 {State::in_flight, reader.database_time(), kRowsAtOnce});
+  });
+  if (!lapsed) co_return fail(lapsed);
+  if (lapsed->empty()) co_return false;
+  co_return co_await store_.write([&](store::Batch& batch) -> Result<bool> {
+    for (const Record& seen : *lapsed) batch.want<Record>(seen.id);
+    for (const Record& seen : *lapsed) {
+      if (const auto* record = batch.find<Record>(seen.id)) give_up_if_lapsed(batch, *record);
+    }
+    return std::ssize(*lapsed) == kRowsAtOnce;
+  });
+}
+
+Task<Result<bool>> Keeper::retire() {
+  // Bounds the memory of one step, which loads the records that it deletes.
+  constexpr std::int64_t kBytesAtOnce = 8 << 20;
+  Retirement retirement;
+  const auto more = co_await store_.read([&](store::Reader& reader) -> Result<bool> {
+    retirement.aged.clear();
+    const Instant limit = reader.database_time() - settings_.retention;
+    std::int64_t bytes = 0;
+    reader.query(
+        "SELECT id, scoped_key, purchase, LENGTH(answer) FROM gateway_requests WHERE id < ? AND settled_at < ? "
+        "ORDER BY id LIMIT ?",
+        {first_id_at(limit), limit, kRowsAtOnce}, [&](store::Cells cells) {
+          if (bytes > kBytesAtOnce) return;
+          bytes += cells[3].number;
+          retirement.aged.push_back({cells[0].number, {std::string(cells[1].bytes), std::string(cells[2].bytes)}});
+        });
+    return bytes > kBytesAtOnce || std::ssize(retirement.aged) == kRowsAtOnce;
+  });
+  if (!more || retirement.aged.empty()) co_return more;
+  if (auto committed = co_await store_.commit(retirement); !committed) co_return fail(committed);
+  co_return more;
+}
+
+}  // namespace orderonce::gateway

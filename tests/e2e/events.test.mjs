@@ -73,6 +73,7 @@ describe('webhooks', { concurrency: 4 }, () => {
     await receiverWhere(shop, 'one is up to date', ({ name, unsent }) => name === 'good' && unsent === 0);
     await receiverWhere(shop, 'the other is owed them all', ({ unsent }) => unsent === 300);
     assert.equal(distinct(healthy.taken.map(({ id }) => id)), 300);
+    assert.equal(distinct((await listEvents(shop, 'limit=70')).map(({ id }) => id)), 300);
     assert.ok(distinct(hanging.tried.map(({ id }) => id)) <= 16);
     assert.ok((await shop.metric('orderonce_events_sent_total', { receiver: 'good' })) >= 300);
     await eventually('the gauge shows it', async () => (await shop.on(0).metric('orderonce_events_unsent')) === 300);

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import https from 'node:https';
 import { describe, test } from 'node:test';
 import {
   allSent,
@@ -10,7 +13,8 @@ import {
   webhook,
   webhookSettings,
 } from '../support/events.mjs';
-import { distinct, eventually, freePort, Shop, succeeded, times } from '../support/index.mjs';
+import { defer, distinct, eventually, freePort, Shop, succeeded, times } from '../support/index.mjs';
+import { loopbackCertificate } from '../support/rabbitmq.mjs';
 
 async function restartWith(shop, tables) {
   await shop.stop();
@@ -95,6 +99,35 @@ describe('receivers', { concurrency: 3 }, () => {
       hook.calls.map(({ url }) => url),
       ['/hook', '/hook', '/hook'],
     );
+  });
+
+  test('an https webhook gets events only once its certificate is trusted', async (t) => {
+    const { cert, key } = await loopbackCertificate(t);
+    let calls = 0;
+    const server = https.createServer({ cert: readFileSync(cert), key: readFileSync(key) }, (_request, response) => {
+      calls++;
+      response.end('thanks');
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    defer(t, () => server.close());
+    const url = `https://127.0.0.1:${server.address().port}/`;
+    const shop = await selling(Shop.open(t, webhookSettings(url)));
+    await times(20, shop.sell);
+    await receiverWhere(shop, 'the cause is shown', ({ last_error }) => /certificate/.test(last_error));
+    assert.equal(calls, 0);
+    await restartWith(shop, webhookSettings(url, `tls_ca = "${cert}"`));
+    await allSent(shop);
+    assert.equal(calls, 20);
+  });
+
+  test('a search by order goes on by its cursor past what one request may read', async (t) => {
+    const shop = await selling(Shop.open(t));
+    const order = await shop.sell();
+    await shop.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200010)
+      INSERT INTO events SELECT (SELECT MIN(id) FROM events) + i, 'order.created', '{}' FROM n`);
+    const query = `order_no=${order.order_no}`;
+    assert.deepEqual(succeeded(await shop.admin('GET', `/events?${query}`)).data, []);
+    assert.deepEqual(ordersIn(await listEvents(shop, query)), numbersOf(order));
   });
 
   test('a wrong setting stops the start, and is named', async (t) => {

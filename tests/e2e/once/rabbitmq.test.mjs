@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { allSent, listEvents, receiverWhere, selling, webhook } from '../support/events.mjs';
-import { distinct, Shop, TcpProxy, times } from '../support/index.mjs';
+import { distinct, freePort, Shop, TcpProxy, times } from '../support/index.mjs';
 import { loopbackCertificate, RabbitMq } from '../support/rabbitmq.mjs';
 
 const amqpSettings = (url, exchange, more = '') => `[events.amqp]\nurl = "${url}"\nexchange = "${exchange}"\n${more}\n`;
@@ -18,7 +18,8 @@ test('events go to RabbitMQ', async (suite) => {
   await suite.test('as persistent messages, with the id and body of the webhook', async (t) => {
     await broker.bind('plain');
     const hook = await webhook(t);
-    const shop = await selling(Shop.open(t, hook.settings() + amqpSettings(broker.url, 'plain')));
+    const withDeadHostFirst = broker.url.replace('@', `@127.0.0.1:${await freePort()},`);
+    const shop = await selling(Shop.open(t, hook.settings() + amqpSettings(withDeadHostFirst, 'plain')));
     await shop.pay((await times(300, shop.sell))[0]);
     await allSent(shop);
     const messages = await broker.drain('plain');

@@ -23,6 +23,7 @@ tags:
   - { name: Catalogue }
   - { name: Card keys }
   - { name: Risk }
+  - { name: Events }
   - { name: Operations }
 
 paths:
@@ -324,6 +325,89 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/AlertPage" } } }
         default: *problem
 
+  /admin/v1/events:
+    get:
+      tags: [Events]
+      operationId: listEvents
+      summary: List events, newest first, with how each stands with each receiver
+      description: A search by order_no may give a short or empty page that still has a next_cursor.
+      parameters: [{ name: order_no, in: query, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of events
+          content: { application/json: { schema: { $ref: "#/components/schemas/EventPage" } } }
+        default: *problem
+  /admin/v1/events/{id}:
+    get:
+      tags: [Events]
+      operationId: getEvent
+      summary: Read an event
+      parameters: [&id { name: id, in: path, required: true, schema: { type: string } }]
+      responses:
+        "200":
+          description: The event
+          content: { application/json: { schema: { $ref: "#/components/schemas/EventWithDeliveries" } } }
+        default: *problem
+  /admin/v1/events/{id}/resend:
+    post:
+      tags: [Events]
+      operationId: resendEvent
+      summary: Make an event due now, whether it was sent, failing or discarded
+      parameters: [*id, *key]
+      requestBody: &oneReceiver
+        content:
+          application/json:
+            schema: { type: object, properties: { receiver: { type: string, description: "Without it, every receiver" } } }
+      responses: { "200": &eventChanged { $ref: "#/components/responses/EventChanged" }, default: *problem }
+  /admin/v1/events/{id}/discard:
+    post:
+      tags: [Events]
+      operationId: discardEvent
+      summary: Stop retrying an event
+      parameters: [*id, *key]
+      requestBody: *oneReceiver
+      responses: { "200": *eventChanged, default: *problem }
+  /admin/v1/receivers:
+    get:
+      tags: [Events]
+      operationId: listReceivers
+      summary: List the receivers of events, and how they fare
+      responses:
+        "200":
+          description: All of them
+          content: { application/json: { schema: { $ref: "#/components/schemas/ReceiverPage" } } }
+        default: *problem
+  /admin/v1/receivers/{name}/retries:
+    get:
+      tags: [Events]
+      operationId: listRetries
+      summary: List the events that a receiver is failing, oldest first
+      parameters: [&receiver { name: name, in: path, required: true, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of retries
+          content: { application/json: { schema: { $ref: "#/components/schemas/RetryPage" } } }
+        default: *problem
+  /admin/v1/receivers/{name}/resend:
+    post:
+      tags: [Events]
+      operationId: resendSince
+      summary: Send a receiver every kept event from some time on
+      parameters: [*receiver, *key]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [since], properties: { since: { $ref: "#/components/schemas/Time" } } }
+      responses: { "200": &receiverChanged { $ref: "#/components/responses/ReceiverChanged" }, default: *problem }
+  /admin/v1/receivers/{name}/forget:
+    post:
+      tags: [Events]
+      operationId: forgetReceiver
+      summary: Drop a receiver that has left the settings, with its unsent events
+      parameters: [*receiver, *key]
+      responses: { "200": *receiverChanged, default: *problem }
+
   /healthz:
     get:
       tags: [Operations]
@@ -417,6 +501,17 @@ components:
             type: object
             required: [result]
             properties: { result: { enum: [applied, duplicate, refund_due, mismatch, ignored] } }
+    EventChanged:
+      description: The event, and the receivers that it changed for
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, receivers]
+            properties: { id: { type: string }, receivers: { type: array, items: { type: string } } }
+    ReceiverChanged:
+      description: The receiver
+      content: { application/json: { schema: { type: object, required: [name], properties: { name: { type: string } } } } }
     Ok:
       description: It does
       content: { application/json: { schema: { type: object, required: [status], properties: { status: { const: ok } } } } }
@@ -674,3 +769,50 @@ components:
         detail: *text
         created_at: *time
     AlertPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Alert" } } } }
+
+    Event:
+      type: object
+      required: [id, type, timestamp, data]
+      properties:
+        id: *text
+        type: { type: string, examples: [order.paid, refund.requested, alert.raised] }
+        timestamp: *time
+        data: { type: object, description: Never holds card keys }
+    DeliveryState:
+      type: object
+      required: [status]
+      properties:
+        status: { enum: [waiting, sent, retrying, discarded] }
+        attempts: *count
+        next_attempt_at: *timeOrNull
+        last_error: *textOrNull
+    EventWithDeliveries:
+      allOf: [{ $ref: "#/components/schemas/Event" }]
+      required: [deliveries]
+      properties:
+        deliveries:
+          type: array
+          items:
+            allOf: [{ $ref: "#/components/schemas/DeliveryState" }]
+            required: [receiver]
+            properties: { receiver: *text }
+    EventPage:
+      allOf: *page
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/EventWithDeliveries" } } }
+    Retry: { allOf: [{ $ref: "#/components/schemas/Event" }, { $ref: "#/components/schemas/DeliveryState" }] }
+    RetryPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Retry" } } } }
+    Receiver:
+      type: object
+      required: [name, kind, host, status, unsent, retrying, oldest_unsent_at, last_sent_at, failing_since, last_error]
+      properties:
+        name: *text
+        kind: { enum: [webhook, amqp] }
+        host: *textOrNull
+        status: { enum: [ok, failing, removed] }
+        unsent: *count
+        retrying: *count
+        oldest_unsent_at: *timeOrNull
+        last_sent_at: *timeOrNull
+        failing_since: *timeOrNull
+        last_error: *textOrNull
+    ReceiverPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Receiver" } } } }

@@ -1,6 +1,7 @@
 // A new route needs its lines in openapi.yaml and one successful call in a tour below.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { DELIVERY_MS, webhook } from '../support/events.mjs';
 import {
   basket,
   checkOut,
@@ -75,6 +76,26 @@ const TOURS = {
       await eventually(`${path} has rows`, async () => (await shop.list(path)).length > 0);
     for (const path of ['/healthz', '/readyz', '/metrics']) await send(shop.adminPort, 'GET', path);
     assert.equal((await send(shop.port, 'GET', '/openapi.yaml')).text, OPENAPI);
+  },
+
+  async events(_shop, t) {
+    const hook = await webhook(t, () => 500);
+    const shop = await Shop.open(t, hook.settings());
+    await shop.product('a');
+    const { order_no } = await shop.order('ann', 'a');
+    const [{ name }] = await eventually('the receiver is known', async () => {
+      const receivers = await shop.list('/receivers');
+      return receivers.length > 0 && receivers;
+    });
+    const receiver = `/receivers/${encodeURIComponent(name)}`;
+    const { id } = await eventually('it fails', async () => (await shop.list(`${receiver}/retries`))[0], DELIVERY_MS);
+    for (const path of [`/events?order_no=${order_no}`, `/events/${id}`]) await shop.admin('GET', path);
+    await shop.admin('POST', `/events/${id}/discard`);
+    await shop.admin('POST', `/events/${id}/resend`, { receiver: name });
+    await shop.admin('POST', `${receiver}/resend`, { since: '2020-01-01T00:00:00Z' });
+    shop.configure({ tables: '' });
+    await shop.crashAndRestart();
+    await shop.admin('POST', `${receiver}/forget`);
   },
 
   async demo(_shop, t) {

@@ -28,7 +28,7 @@ function closed(schema) {
   const copy = { ...schema };
   if (schema.items) copy.items = closed(schema.items);
   if (schema.allOf) copy.allOf = schema.allOf.map((part) => ({ ...closed(part), unevaluatedProperties: undefined }));
-  if (!schema.properties) return copy;
+  if (!schema.properties) return schema.allOf ? { ...copy, unevaluatedProperties: false } : copy;
   copy.properties = Object.fromEntries(Object.entries(schema.properties).map(([name, part]) => [name, closed(part)]));
   return { ...copy, unevaluatedProperties: false };
 }

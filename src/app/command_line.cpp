@@ -23,6 +23,7 @@ class CommandLine {
     add_gateway();
     add(program_, "audit", "Check the promises against the stored data", [this] { return audit(config_file_); });
     add_keys();
+    add_reconcile();
     add(program_, "migrate-data", "Move a shop from SQLite into an empty MySQL database",
         [this] { return migrate_data(config_file_); });
   }
@@ -88,12 +89,24 @@ class CommandLine {
         ->required();
   }
 
+  void add_reconcile() {
+    CLI::App& command = add(program_, "reconcile", "Compare a channel's daily bills with the payments and refunds",
+                            [this] { return reconcile(config_file_, reconcile_); });
+    command.add_option("channel", reconcile_.channel, "Whose bills they are")
+        ->required()
+        ->check(CLI::IsMember({"wechat", "alipay"}));
+    command.add_option("bills", reconcile_.files, "As downloaded (gzip, ZIP or CSV), or - for a pipe")->required();
+    command.add_option("--date", reconcile_.date, "The day of a bill that has no rows")->type_name("YYYY-MM-DD");
+    command.add_option("--charset", reconcile_.charset, "Of a bill that was saved again (default: the channel's)");
+  }
+
   CLI::App program_{"One purchase gives one order, one payment and one delivery.", "orderonce"};
   std::function<int()> chosen_;
   std::string config_file_;
   DemoOptions demo_;
   GatewayOptions gateway_;
   KeysOptions keys_;
+  ReconcileOptions reconcile_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "shop/card_keys/key_table.hpp"
 
@@ -38,6 +39,14 @@ struct KeysOptions {
 int import_keys(const std::string& config_file, const KeysOptions& options);
 int export_keys(const std::string& config_file, const KeysOptions& options);
 int withdraw_keys(const std::string& config_file, const KeysOptions& options);
+
+struct ReconcileOptions {
+  std::string channel;
+  std::vector<std::string> files;
+  std::string date;     // empty: by the bill's rows
+  std::string charset;  // empty: the channel's
+};
+int reconcile(const std::string& config_file, const ReconcileOptions& options);
 
 int run_command_line(int argc, char** argv);
 

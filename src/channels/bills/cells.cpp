@@ -1,0 +1,83 @@
+#include "channels/bills/cells.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/csv.hpp"
+#include "core/text.hpp"
+
+namespace orderonce::channels {
+namespace {
+
+std::vector<std::string> split_at(std::string_view line, std::string_view separator) {
+  std::vector<std::string> cells;
+  for (auto end = line.find(separator); end != std::string_view::npos; end = line.find(separator)) {
+    cells.emplace_back(line.substr(0, end));
+    line.remove_prefix(end + separator.size());
+  }
+  cells.emplace_back(line);
+  return cells;
+}
+
+// The channels do not quote, so a product's name may hold bare commas and quotation marks. Spreadsheets do quote.
+std::vector<std::string> raw_cells(std::string_view line, char separator, std::size_t width) {
+  std::vector<std::string> cells;
+  if (line.starts_with('`')) cells = split_at(line, std::string{separator, '`'});
+  if (width > 0 && cells.size() == width) return cells;
+  cells.clear();
+  const auto keep = [&](const csv::Row& row) {
+    cells.assign(row.cells.begin(), row.cells.end());
+    return true;
+  };
+  if (line.contains('"') && csv::read(line, separator, keep)) return cells;
+  return split_at(line, {&separator, 1});
+}
+
+}  // namespace
+
+std::vector<std::string> split_bill_line(std::string_view line, char separator, std::size_t width) {
+  std::vector<std::string> cells = raw_cells(line, separator, width);
+  for (std::string& cell : cells) {
+    const std::string_view text = trim_unicode(cell);
+    cell = std::string(trim_unicode(text.substr(text.starts_with('`') ? 1 : 0)));
+  }
+  return cells;
+}
+
+std::optional<Money> parse_bill_amount(std::string_view text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative) text.remove_prefix(1);
+  const std::string_view whole = take_until(text, '.');
+  if (whole.empty() || text.size() > 2) return std::nullopt;
+  const auto fen = parse_integer(fmt::format("{}{:0<2}", whole, text));
+  if (!fen || whole.starts_with('-') || *fen > kMaxAmount) return std::nullopt;
+  return is_negative ? -*fen : *fen;
+}
+
+std::optional<Instant> parse_bill_time(std::string_view text) {
+  if (text.find_first_of("-/") != 4) return std::nullopt;
+  std::string spelt(text);
+  std::ranges::replace(spelt, '/', '-');
+  std::ranges::replace(spelt, ' ', 'T');
+  // Spreadsheets drop the seconds, and at midnight the whole time.
+  if (!spelt.contains('T')) spelt += "T00:00";
+  if (std::ranges::count(spelt, ':') == 1) spelt += ":00";
+  return parse_time(spelt + "+08:00");
+}
+
+Instant bill_day_of(Instant time) { return std::chrono::floor<std::chrono::days>(time + kBillOffset) - kBillOffset; }
+
+std::string format_bill_time(Instant time) {
+  const std::string local = format_time(time + kBillOffset);
+  return local.substr(0, local.find('.')).replace(local.find('T'), 1, " ");
+}
+
+std::string format_bill_day(Instant time) {
+  const std::string local = format_bill_time(time);
+  return local.substr(0, local.find(' '));
+}
+
+std::string format_bill_amount(Money fen) { return fmt::format("{}.{:02}", fen / 100, fen % 100); }
+
+}  // namespace orderonce::channels

@@ -19,9 +19,10 @@ Feature catalogue_feature();
 Feature orders_feature();
 Feature card_keys_feature();
 Feature payments_feature();
+Feature fulfilment_feature();
 
 inline std::vector<Feature> all_features() {
-  return {catalogue_feature(), orders_feature(), card_keys_feature(), payments_feature()};
+  return {catalogue_feature(), orders_feature(), card_keys_feature(), payments_feature(), fulfilment_feature()};
 }
 
 }  // namespace orderonce::shop

@@ -50,7 +50,8 @@ void check_deliveries(Reader& reader, Findings& findings) {
   };
   reader.query(
       "SELECT o.order_no, o.items, d.sku, d.units FROM orders o LEFT JOIN (SELECT order_id, sku, COUNT(*) AS units "
-      "FROM deliveries GROUP BY order_id, sku) d ON d.order_id = o.id WHERE o.kind = 'keys' AND o.paid_at IS NOT NULL "
+      "FROM deliveries WHERE key_id NOT IN (SELECT dead_key_id FROM key_replacements) "
+      "GROUP BY order_id, sku) d ON d.order_id = o.id WHERE o.kind = 'keys' AND o.paid_at IS NOT NULL "
       "ORDER BY o.id",
       {}, [&](store::Cells cells) {
         if (cells[0].bytes != order_no) {
@@ -65,11 +66,21 @@ void check_deliveries(Reader& reader, Findings& findings) {
   close_order();
 }
 
+void check_replacements(Reader& reader, Findings& findings) {
+  report_rows(reader, findings, "card key {} was not replaced by another of the same order and product",
+              "SELECT r.dead_key_id FROM key_replacements r WHERE NOT EXISTS (SELECT 1 FROM deliveries d, deliveries n "
+              "WHERE d.key_id = r.dead_key_id AND n.key_id = r.new_key_id AND n.key_id <> d.key_id "
+              "AND n.order_id = d.order_id AND n.sku = d.sku AND d.sku = r.sku)");
+  report_rows(reader, findings, "card key {} replaced more than one key",
+              "SELECT new_key_id FROM key_replacements GROUP BY new_key_id HAVING COUNT(*) > 1");
+}
+
 }  // namespace
 
 std::vector<store::Check> card_key_checks() {
   return {{"card keys are conserved", check_batches},
-          {"each paid order has its card keys, and no other has any", check_deliveries}};
+          {"each paid order has its card keys, and no other has any", check_deliveries},
+          {"each dead card key was replaced once", check_replacements}};
 }
 
 }  // namespace orderonce::shop

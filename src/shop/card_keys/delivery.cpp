@@ -36,13 +36,17 @@ bool has_keys_for(store::Batch& batch, const Order& order) {
 void deliver_keys(store::Batch& batch, const Order& order) {
   for (const Item& item : order.items) {
     const auto& product = batch.get<Product>(item.sku);
-    for (std::int64_t unit = 0; unit < item.quantity; ++unit) {
-      KeyBatch& source = batch.edit(batch_on_sale(batch, product));
-      batch.insert(Delivery{.key_id = source.first_key + source.sold, .order_id = order.id, .sku = item.sku});
-      if (++source.sold == source.size) source.state = BatchState::sold_out;
-    }
-    batch.edit(product).keys_left -= item.quantity;
+    for (std::int64_t unit = 0; unit < item.quantity; ++unit) deliver_key(batch, order, product);
   }
+}
+
+std::int64_t deliver_key(store::Batch& batch, const Order& order, const Product& product) {
+  KeyBatch& source = batch.edit(batch_on_sale(batch, product));
+  const std::int64_t key_id = source.first_key + source.sold;
+  batch.insert(Delivery{.key_id = key_id, .order_id = order.id, .sku = product.sku});
+  if (++source.sold == source.size) source.state = BatchState::sold_out;
+  --batch.edit(product).keys_left;
+  return key_id;
 }
 
 std::string open_card_key(const Shop& shop, std::int64_t key_id, std::string_view sealed) {
@@ -58,7 +62,8 @@ std::vector<std::string> delivered_keys(const Shop& shop, store::Reader& reader,
   for (const Item& item : order.items) {
     reader.query(
         "SELECT k.id, k.sealed FROM deliveries d JOIN card_keys k ON k.id = d.key_id "
-        "WHERE d.order_id = ? AND d.sku = ? ORDER BY d.key_id",
+        "LEFT JOIN key_replacements r ON r.dead_key_id = d.key_id "
+        "WHERE d.order_id = ? AND d.sku = ? AND r.dead_key_id IS NULL ORDER BY d.key_id",
         {order.id, item.sku},
         [&](store::Cells cells) { keys.push_back(open_card_key(shop, cells[0].number, cells[1].bytes)); });
   }

@@ -16,6 +16,13 @@ constexpr std::string_view kBatches = R"(CREATE TABLE key_batches (
   lease_until {int} NOT NULL
 ) {table})";
 
+constexpr std::string_view kReplacements = R"(CREATE TABLE key_replacements (
+  dead_key_id {int} PRIMARY KEY,
+  new_key_id {int} NOT NULL,
+  sku {name} NOT NULL,
+  created_at {int} NOT NULL
+) {table})";
+
 void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   add_card_key_routes(shop, api);
   jobs.on_one_node("delete withdrawn keys", 2s, [&] { return delete_withdrawn_keys(shop.store); });
@@ -33,6 +40,7 @@ Feature card_keys_feature() {
       "CREATE TABLE key_digests (digest {digest} PRIMARY KEY, key_id {int} NOT NULL) {keyed_table}",
       "CREATE TABLE deliveries (key_id {int} PRIMARY KEY, order_id {int} NOT NULL, sku {name} NOT NULL) {table}",
       "CREATE INDEX deliveries_by_order ON deliveries (order_id)",
+      kReplacements,
   };
   return {.schema = {"card_keys", {first}}, .checks = card_key_checks(), .install = install};
 }

@@ -5,6 +5,7 @@
 #include "shop/card_keys/batches.hpp"
 #include "shop/card_keys/export.hpp"
 #include "shop/card_keys/import.hpp"
+#include "shop/card_keys/replacement.hpp"
 
 namespace orderonce::shop {
 namespace {
@@ -104,6 +105,8 @@ void add_card_key_routes(const Shop& shop, guard::Api& api) {
   api.read("GET /admin/v1/products/{sku}/keys", Role::admin,
            [&](store::Reader& reader, const http::Call& call) { return download_keys(shop, reader, call); });
   api.write("POST /admin/v1/key-batches/{batch_id}/withdraw", Role::admin, KeyRule::optional, withdraw);
+  api.write("POST /admin/v1/orders/{order_no}/replace-key", Role::admin, KeyRule::optional,
+            [&](http::Call& call, Fields& body) { return replace_key(shop, call, body); });
   guard::serve_list<KeyBatch>(api, "GET /admin/v1/key-batches", write_key_batch, {.filter = "sku"});
 }
 

@@ -68,6 +68,24 @@ struct Delivery {
   void columns(store::Columns& column) { column.fixed("key_id", key_id).fixed("order_id", order_id).fixed("sku", sku); }
 };
 
+// Its primary key is the promise that a dead key is replaced once. Both keys stay delivered to the order.
+struct KeyReplacement {
+  static constexpr store::TableSpec kTable{"key_replacements"};
+
+  std::int64_t dead_key_id = 0;
+  std::int64_t new_key_id = 0;
+  std::string sku;
+  Instant created_at;
+
+  store::Key key() const { return dead_key_id; }
+  void columns(store::Columns& column) {
+    column.fixed("dead_key_id", dead_key_id)
+        .fixed("new_key_id", new_key_id)
+        .fixed("sku", sku)
+        .fixed("created_at", created_at);
+  }
+};
+
 void write_key_batch(json::Writer& out, const KeyBatch& batch);
 
 }  // namespace orderonce::shop

@@ -1,3 +1,4 @@
+#include "shop/catalogue/low_stock.hpp"
 #include "shop/catalogue/routes.hpp"
 #include "shop/features.hpp"
 
@@ -16,7 +17,11 @@ constexpr std::string_view kProducts = R"(CREATE TABLE products (
   stock {int},
   supplied {int} NOT NULL,
   keys_left {int} NOT NULL,
-  key_batch {int} NOT NULL
+  key_batch {int} NOT NULL,
+  low_stock {int},
+  alerted_at {int},
+  supplied_at_alert {int} NOT NULL,
+  peak_stock {int} NOT NULL
 ) {keyed_table})";
 
 constexpr std::string_view kCoupons = R"(CREATE TABLE coupons (
@@ -36,9 +41,10 @@ constexpr std::string_view kCouponUses = R"(CREATE TABLE coupon_uses (
   uses {int} NOT NULL
 ) {keyed_table})";
 
-void install(const Shop& /*shop*/, guard::Api& api, store::Jobs& /*jobs*/) {
+void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   add_product_routes(api);
   add_coupon_routes(api);
+  jobs.on_one_node("report low stock", 1s, [&] { return report_low_stock(shop); });
 }
 
 }  // namespace

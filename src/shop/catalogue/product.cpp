@@ -16,7 +16,11 @@ void Product::columns(store::Columns& column) {
       .changing("stock", stock)
       .changing("supplied", supplied)
       .changing("keys_left", keys_left)
-      .changing("key_batch", key_batch);
+      .changing("key_batch", key_batch)
+      .changing("low_stock", low_stock)
+      .changing("alerted_at", alerted_at)
+      .changing("supplied_at_alert", supplied_at_alert)
+      .changing("peak_stock", peak_stock);
 }
 
 void write_product(json::Writer& out, const Product& product) {
@@ -25,6 +29,7 @@ void write_product(json::Writer& out, const Product& product) {
       .field("kind", product.kind)
       .field("price", product.price)
       .field("stock", product.stock.transform([](std::int64_t units) { return std::max<std::int64_t>(units, 0); }))
+      .field("low_stock", product.low_stock)
       .field("max_quantity", product.max_quantity)
       .field("commission_bps", product.commission_bps)
       .field_or_null("game", product.game)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/ids.hpp"
 #include "core/json_writer.hpp"
 #include "core/money.hpp"
@@ -34,9 +36,19 @@ struct Product {
   std::int64_t keys_left = 0;
   Id key_batch = 0;
 
+  std::optional<std::int64_t> low_stock;  // the threshold of its alert; none for the shop's
+  // The last such alert, and the most that the stock has been since.
+  std::optional<Instant> alerted_at;
+  std::int64_t supplied_at_alert = 0;
+  std::int64_t peak_stock = 0;
+
   bool has_free(std::int64_t units) const { return !stock || *stock >= units; }
-  void supply(std::int64_t units) {
+  void move_stock(std::int64_t units) {
     stock = stock.value_or(0) + units;
+    peak_stock = std::max(peak_stock, *stock);
+  }
+  void supply(std::int64_t units) {
+    move_stock(units);
     supplied += units;
   }
 

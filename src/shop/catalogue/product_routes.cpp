@@ -29,6 +29,7 @@ Result<Reply> save_product(store::Batch& batch, const Product& wanted, std::opti
   product.max_quantity = wanted.max_quantity;
   product.commission_bps = wanted.commission_bps;
   product.game = wanted.game;
+  product.low_stock = wanted.low_stock;
   // A change of price does not put a withdrawn product back on sale.
   product.is_on_sale = is_on_sale.value_or(product.is_on_sale);
   return reply_with(product);
@@ -43,7 +44,8 @@ ParsedWrite put_product(http::Call& call, Fields& body) {
       .price = body.integer("price", {0, kMaxAmount}),
       .max_quantity = body.optional_integer("max_quantity", {1, kMaxQuantity}).value_or(kDefaultMaxQuantity),
       .commission_bps = body.optional_integer("commission_bps", {0, kWholeInBasisPoints}).value_or(0),
-      .game = body.optional_text("game").value_or("")};
+      .game = body.optional_text("game").value_or(""),
+      .low_stock = body.optional_integer("low_stock", {0, kMaxStock})};
   const auto initial_stock = body.optional_integer("initial_stock", {0, kMaxStock});
   if (product.kind == Kind::keys && initial_stock.value_or(0) != 0) {
     body.reject("initial_stock", "does not apply to kind keys, whose stock is the keys that are imported");

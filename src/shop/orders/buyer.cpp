@@ -39,10 +39,7 @@ std::int64_t purchase_of(const OrderRequest& request) {
 
 bool blocks_repeat(const Order& order, Millis repeat_window, Instant time) {
   if (order.status == Status::pending) return order.is_payable(time);
-  // A refund that is on its way frees the buyer as one that has arrived does.
-  const bool is_undone =
-      !order.holds_stock() || order.status == Status::refunded || (order.amount > 0 && order.left_to_refund() == 0);
-  return !is_undone && time < order.created_at + repeat_window;
+  return !order.is_closed_unpaid() && !order.is_undone() && time < order.created_at + repeat_window;
 }
 
 bool History::may_block(const OpenOrder& open, Instant time) const {

@@ -13,7 +13,7 @@ using store::Findings;
 using store::Reader;
 using Counts = std::map<std::string, std::int64_t>;
 
-constexpr std::string_view kHoldsStock = "status NOT IN ('cancelled', 'expired')";
+constexpr std::string_view kHoldsStock = "status NOT IN ('cancelled', 'expired') AND failure IS NULL";
 
 void check_keys(Reader& reader, Findings& findings) {
   report_rows(reader, findings, "order {} shares its buyer and key with another",
@@ -33,7 +33,7 @@ void check_order(const Order& order, Findings& findings) {
   if (order_id_in(order.order_no) != order.id) fault("cannot be found by its number");
   if (order.request_key != request_key_for(order.request_no(), order.user_id)) fault("has another buyer's key");
   if (order.status == Status::pending && !order.due_at) fault("is pending and will never expire");
-  if (order.paid_at.has_value() != (order.holds_stock() && order.status != Status::pending)) {
+  if (order.paid_at.has_value() != (!order.is_closed_unpaid() && order.status != Status::pending)) {
     fault("has a status that does not fit its time of payment");
   }
 }
@@ -58,6 +58,8 @@ void check_stock(Reader& reader, Findings& findings) {
     unpack(cells[0].bytes, items);
     for (const Item& item : items) taken[item.sku] += item.quantity;
   });
+  reader.query("SELECT sku FROM key_replacements", {},
+               [&](store::Cells cells) { ++taken[std::string(cells[0].bytes)]; });
   reader.each<Product>("1 = 1", {}, [&](const Product& product) {
     const std::int64_t units = taken[product.sku];
     taken.erase(product.sku);

@@ -12,15 +12,21 @@ struct Expire : store::Command {
 
   void prefetch(store::Batch& batch) override {
     for (const Id id : ids) {
-      if (const auto* order = batch.peek<Order>(id)) want_holdings(batch, *order);
+      const auto* order = batch.peek<Order>(id);
+      if (order == nullptr) continue;
+      if (order->status == Status::pending) want_holdings(batch, *order);
+      if (order->status == Status::paid) want_for_giving_up(batch, *order);
     }
   }
 
-  // They were found without a lock, and may have been paid since.
+  // They were found without a lock, and may have been paid or accepted since.
   void decide(store::Batch& batch) override {
     for (const Id id : ids) {
       const auto& order = batch.get<Order>(id);
       if (order.status == Status::pending) close_unpaid(batch, order, Status::expired);
+      if (order.status == Status::paid && order.due_at && *order.due_at <= batch.now()) {
+        give_up(batch, order, Failure::not_accepted);
+      }
     }
   }
 };

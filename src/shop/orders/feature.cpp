@@ -27,6 +27,7 @@ constexpr std::string_view kOrders = R"(CREATE TABLE orders (
   metadata {text} NOT NULL,
   created_at {int} NOT NULL,
   pay_by {int} NOT NULL,
+  accept_within_ms {int} NOT NULL,
   status {name} NOT NULL,
   provider_id {name} NOT NULL,
   due_at {int},
@@ -34,7 +35,10 @@ constexpr std::string_view kOrders = R"(CREATE TABLE orders (
   attempts {int} NOT NULL,
   payment_key {key} NOT NULL,
   refunded {int} NOT NULL,
-  refunding {int} NOT NULL
+  refunding {int} NOT NULL,
+  former_provider {name} NOT NULL,
+  completed_at {int},
+  failure {name}
 ) {table})";
 
 constexpr std::string_view kBuyers = R"(CREATE TABLE buyers (
@@ -73,7 +77,6 @@ void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.write("POST /v1/orders", Role::buyer, KeyRule::required,
             [&](http::Call& call, Fields& body) { return place_order(shop, api.guard(), call, body); });
   api.write("POST /v1/orders/{order_no}/cancel", Role::buyer, KeyRule::optional, cancel_order);
-  api.write("POST /v1/orders/{order_no}/complete", Role::merchant, KeyRule::optional, complete_order);
   api.read("GET /v1/orders", Role::buyer, list_orders);
   api.read("GET /v1/orders/{order_no}", Role::buyer,
            [&](store::Reader& reader, const http::Call& call) { return show_order(shop, reader, call); });

@@ -6,6 +6,7 @@
 #include "shop/card_keys/delivery.hpp"
 #include "shop/catalogue/coupon.hpp"
 #include "shop/payments/attempts.hpp"
+#include "shop/payments/refunds.hpp"
 
 namespace orderonce::shop {
 namespace {
@@ -16,7 +17,7 @@ void move_holdings(store::Batch& batch, const Order& order, Direction direction)
   const auto sign = static_cast<std::int64_t>(direction);
   for (const Item& item : order.items) {
     const auto& product = batch.get<Product>(item.sku);
-    if (const auto stock = product.stock) batch.edit(product).stock = *stock - (sign * item.quantity);
+    if (product.stock) batch.edit(product).move_stock(-sign * item.quantity);
   }
   if (order.coupon.empty()) return;
   batch.edit(batch.get<Coupon>(order.coupon)).uses += sign;
@@ -55,6 +56,7 @@ void emit_order_event(store::Batch& batch, std::string_view type, const Order& o
       .field("amount", order.amount)
       .field("currency", order.currency);
   if (!order.provider_id.empty()) data.field("provider_id", order.provider_id);
+  if (order.failure) data.field("failure", order.failure);
   events::emit(batch, type, data.end_object().take());
 }
 
@@ -63,6 +65,8 @@ void move_to(store::Batch& batch, const Order& order, Status status) {
   Order& changed = batch.edit(order);
   changed.status = status;
   changed.due_at.reset();
+  if (status == Status::paid && order.kind == Kind::service) changed.due_at = order.accept_by();
+  if (status == Status::completed) changed.completed_at = batch.now();
   emit_order_event(batch, "order." + std::string(name_of(status)), order);
 }
 
@@ -80,6 +84,22 @@ void mark_paid(store::Batch& batch, const Order& order, std::string_view payment
   if (order.kind != Kind::keys) return;
   deliver_keys(batch, order);
   move_to(batch, order, Status::completed);
+}
+
+void want_for_giving_up(store::Batch& batch, const Order& order) {
+  if (order.amount > 0) batch.want<Payment>(order.payment_key);
+  want_holdings(batch, order);
+}
+
+void give_up(store::Batch& batch, const Order& order, Failure failure) {
+  move_holdings(batch, order, Direction::give_back);
+  Order& changed = batch.edit(order);
+  changed.failure = failure;
+  changed.due_at.reset();
+  emit_order_event(batch, "order.failed", order);
+  refund_the_rest(batch, order);
+  // A free order has no refund to wait for.
+  if (order.amount == 0) move_to(batch, order, Status::refunded);
 }
 
 }  // namespace orderonce::shop

@@ -27,4 +27,10 @@ void close_unpaid(store::Batch& batch, const Order& order, Status status);
 // From pending or expired to paid, and for card keys on to completed. `payment_key` is empty for a free order.
 void mark_paid(store::Batch& batch, const Order& order, std::string_view payment_key);
 
+// For `prefetch`.
+void want_for_giving_up(store::Batch& batch, const Order& order);
+// A paid or accepted order will not be fulfilled: its units and its coupon use return, and the rest of its money is
+// refunded. It keeps its status until the refund is confirmed.
+void give_up(store::Batch& batch, const Order& order, Failure failure);
+
 }  // namespace orderonce::shop

@@ -53,7 +53,8 @@ void visit_fixed_columns(Order& order, store::Columns& column) {
       .fixed("commission_bps", order.commission_bps)
       .fixed("metadata", order.metadata)
       .fixed("created_at", order.created_at)
-      .fixed("pay_by", order.pay_by);
+      .fixed("pay_by", order.pay_by)
+      .fixed("accept_within_ms", order.accept_within_ms);
 }
 
 }  // namespace
@@ -84,7 +85,10 @@ void Order::columns(store::Columns& column) {
       .changing("attempts", attempts)
       .changing("payment_key", payment_key)
       .changing("refunded", refunded)
-      .changing("refunding", refunding);
+      .changing("refunding", refunding)
+      .changing("former_provider", former_provider)
+      .changing("completed_at", completed_at)
+      .changing("failure", failure);
 }
 
 void OrderByKey::columns(store::Columns& column) {
@@ -93,6 +97,9 @@ void OrderByKey::columns(store::Columns& column) {
 
 void write_order(json::Writer& out, const Order& order) {
   write_with_state(out, order, order.status, order.provider_id);
+  if (order.status == Status::paid && order.due_at) out.field("accept_by", order.due_at);
+  if (order.completed_at) out.field("completed_at", order.completed_at);
+  if (order.failure) out.field("failure", order.failure);
 }
 
 std::string order_as_created(const Order& order) {

@@ -10,6 +10,10 @@ constexpr auto names_of(Status /*tag*/) {
   return names("pending", "paid", "accepted", "completed", "cancelled", "expired", "refunded");
 }
 
+// Why a paid order will not be fulfilled.
+enum class Failure : std::uint8_t { reported, declined, not_accepted };
+constexpr auto names_of(Failure /*tag*/) { return names("reported", "declined", "not_accepted"); }
+
 struct Item {
   std::string sku;
   std::int64_t quantity = 0;
@@ -40,21 +44,32 @@ struct Order {
   std::string metadata;
   Instant created_at;
   Instant pay_by;
+  std::int64_t accept_within_ms = 0;  // of a booking, from its payment
 
   Status status = Status::pending;
   std::string provider_id;
   std::optional<Instant> due_at;  // when it lapses if nothing happens first
   std::optional<Instant> paid_at;
-  std::int64_t attempts = 0;  // to pay it, so that an order with none costs no look-up
-  std::string payment_key;    // of the payment that paid it
-  Money refunded = 0;         // confirmed
-  Money refunding = 0;        // pending
+  std::int64_t attempts = 0;    // to pay it, so that an order with none costs no look-up
+  std::string payment_key;      // of the payment that paid it
+  Money refunded = 0;           // confirmed
+  Money refunding = 0;          // pending
+  std::string former_provider;  // who last declined the booking, or lost it to another
+  std::optional<Instant> completed_at;
+  // It outlasts a refund that fails, so that what was given up is not delivered after all.
+  std::optional<Failure> failure;
 
   std::string_view request_no() const { return std::string_view(request_key).substr(0, request_key.find('\t')); }
+  bool is_closed_unpaid() const { return status == Status::cancelled || status == Status::expired; }
   // Whether its units and its coupon use are taken.
-  bool holds_stock() const { return status != Status::cancelled && status != Status::expired; }
+  bool holds_stock() const { return !is_closed_unpaid() && !failure; }
   bool is_payable(Instant time) const { return status == Status::pending && time < pay_by; }
   Money left_to_refund() const { return paid_at ? amount - refunded - refunding : 0; }
+  // It was paid and is called off. A refund that is on its way counts as one that has arrived.
+  bool is_undone() const {
+    return failure || status == Status::refunded || (paid_at && amount > 0 && left_to_refund() == 0);
+  }
+  Instant accept_by() const { return paid_at.value_or(pay_by) + Millis(accept_within_ms); }
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);

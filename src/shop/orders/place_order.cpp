@@ -109,6 +109,7 @@ class PlaceOrder final : public guard::Write {
     priced.currency = settings_.currency;
     priced.created_at = batch.now();
     priced.due_at = priced.pay_by = batch.now() + settings_.pay_within;
+    if (priced.kind == Kind::service) priced.accept_within_ms = settings_.accept_within.count();
     priced.previous_id = history_.add(batch, priced);
     if (neighbours_) neighbours_->add(batch, priced);
 

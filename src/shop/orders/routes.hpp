@@ -8,12 +8,11 @@ namespace orderonce::shop {
 
 guard::ParsedWrite place_order(const Shop& shop, const guard::Guard& guard, http::Call& call, Fields& body);
 guard::ParsedWrite cancel_order(http::Call& call, Fields& body);
-guard::ParsedWrite complete_order(http::Call& call, Fields& body);
 
 Result<http::Response> show_order(const Shop& shop, store::Reader& reader, const http::Call& call);
 Result<http::Response> list_orders(store::Reader& reader, const http::Call& call);
 
-// One step of the job that expires unpaid orders.
+// One step of the job that expires unpaid orders, and refunds bookings that nobody accepted.
 Task<Result<bool>> expire_orders(store::Store& store);
 
 std::vector<store::Check> order_checks();

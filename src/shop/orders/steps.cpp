@@ -19,22 +19,8 @@ class Cancel final : public OrderStep {
   }
 };
 
-class Complete final : public OrderStep {
- public:
-  using OrderStep::OrderStep;
-
- private:
-  Result<guard::Reply> decide_for(store::Batch& batch, const Order& order) override {
-    if (order.status == Status::paid && order.kind == Kind::goods) move_to(batch, order, Status::completed);
-    if (order.status != Status::completed) return wrong_state(order, "it cannot be completed");
-    return reply_with(order);
-  }
-};
-
 }  // namespace
 
 guard::ParsedWrite cancel_order(http::Call& call, Fields& /*body*/) { return std::make_unique<Cancel>(call); }
-
-guard::ParsedWrite complete_order(http::Call& call, Fields& /*body*/) { return std::make_unique<Complete>(call); }
 
 }  // namespace orderonce::shop

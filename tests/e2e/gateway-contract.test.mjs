@@ -42,7 +42,7 @@ test('a key belongs to one caller, one path and one content', async (t) => {
 
 test('a replay keeps bytes and headers, but no cookie', async (t) => {
   const bytes = Buffer.from(Array.from({ length: 256 }, (_, i) => i));
-  const [gateway] = await open(t, (call, response) => {
+  const [gateway] = await open(t, (_call, response) => {
     response.writeHead(201, {
       location: '/orders/7',
       'set-cookie': 'session=secret',
@@ -60,7 +60,7 @@ test('a request that was never sent, or was told "not now", can be retried', asy
   const port = await freePort();
   const gateway = await Gateway.open(t, `http://127.0.0.1:${port}`);
   refused(await gateway.post('k'), 502, 'upstream_unavailable');
-  await recorder(t, (call, response, n) => response.writeHead(n === 1 ? 429 : 500).end(), port);
+  await recorder(t, (_call, response, n) => response.writeHead(n === 1 ? 429 : 500).end(), port);
   assert.equal((await gateway.post('k')).status, 429);
   const [failed, again] = [await gateway.post('k'), await gateway.post('k')];
   assert.deepEqual([failed.status, failed.replayed, again.status, again.replayed], [500, false, 500, true]);
@@ -113,7 +113,7 @@ match = "POST /legacy"
 retry_when = { pointer = "/code", in = [40001] }`;
   const [gateway, calls] = await open(
     t,
-    (call, response, n) =>
+    (_call, response, n) =>
       response
         .writeHead(200, { 'content-type': 'application/json' })
         .end(JSON.stringify({ n, code: n === 4 ? 40001 : 0 })),

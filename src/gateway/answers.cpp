@@ -11,14 +11,16 @@ constexpr std::size_t kUsualHeadSize = 256;
 
 }  // namespace
 
-bool Answers::Share::take(std::size_t bytes) {
-  if (bytes <= kSmall || bytes_ != 0) return true;
-  if ((answers_.held_bytes_ += bytes) > kAnswerMemory) {
+Task<bool> Answers::Share::take(std::size_t bytes, Tick deadline) {
+  constexpr Millis kPause = 10ms;
+  if (bytes <= kSmall || bytes_ != 0) co_return true;
+  while ((answers_.held_bytes_ += bytes) > kAnswerMemory) {
     answers_.held_bytes_ -= bytes;
-    return false;
+    if (tick() + kPause >= deadline) co_return false;
+    co_await sleep_for(kPause);
   }
   bytes_ = bytes;
-  return true;
+  co_return true;
 }
 
 std::string Answers::seal(const http::Response& answer, std::string_view scoped_key) const {

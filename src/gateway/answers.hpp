@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "core/crypto.hpp"
+#include "core/loop.hpp"
 #include "http/message.hpp"
 
 namespace orderonce::gateway {
@@ -21,8 +22,8 @@ class Answers {
     Share& operator=(const Share&) = delete;
     ~Share() { answers_.held_bytes_ -= bytes_; }
 
-    // False if there is no room now. Once it has some, it needs no more.
-    bool take(std::size_t bytes);
+    // False if no room came in time. Once it has some, it needs no more.
+    Task<bool> take(std::size_t bytes, Tick deadline);
 
    private:
     Answers& answers_;

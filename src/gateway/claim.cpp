@@ -48,7 +48,8 @@ void Claim::decide(store::Batch& batch) {
         std::make_shared<guard::Answer>(guard::Answer{.content = first->content.bytes,
                                                       .reply = {static_cast<int>(first->status), first->answer.bytes},
                                                       .first = {.time = time_of(first->id)}}),
-        first->settled_at ? *first->settled_at + terms_.key_life - batch.database_time() : 0ms};
+        first->settled_at ? *first->settled_at + terms_.key_life - batch.database_time() : 0ms, first->id,
+        static_cast<std::size_t>(first->answer_size)};
     return;
   }
   const Record* twin = holder_of(batch, wanted_.purchase, terms_.purchase_life);
@@ -85,10 +86,7 @@ void Completion::decide(store::Batch& batch) {
     give_up(batch, *owned, cause);
   } else if (owned != nullptr && !owned->settled_at) {
     Record& settled = settle(batch, *owned, state);
-    if (answer) {
-      settled.status = answer->reply.status;
-      settled.answer.bytes = answer->reply.body;
-    }
+    if (answer) keep_answer(batch, settled, answer->reply.status, answer->reply.body);
   }
   is_stored = owned != nullptr && owned->state == state;
 }

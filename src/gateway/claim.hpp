@@ -18,8 +18,10 @@ class Claim final : public store::Command {
   // The earlier request with this key.
   struct Earlier {
     State state;
-    std::shared_ptr<const guard::Answer> answer;  // its body is sealed, or empty
-    Millis life_left;
+    std::shared_ptr<const guard::Answer> answer;  // its body is sealed, and empty if it is large or was not kept
+    Millis life_left{};
+    Id id = 0;
+    std::size_t answer_size = 0;
   };
 
   // `wanted` lacks its id and its lease, and must outlive the command.

@@ -33,7 +33,6 @@ Task<State> Forward::run(const Keeper::Lease& lease) {
 }
 
 Task<http::Io<void>> Forward::read_answer(Tick deadline) {
-  constexpr Millis kPauseForMemory = 10ms;
   http::MessageReader& reader = backend_->reader;
   if (auto head = co_await read_final_head(reader, answer_, false, deadline); !head) co_return head;
   if (answer_.status < 200)
@@ -43,10 +42,7 @@ Task<http::Io<void>> Forward::read_answer(Tick deadline) {
   while (!reader.is_done()) {
     if (expected > limit || answer_.body.size() > limit) co_return {};
     // The rest waits in the backend's socket until there is room. If none comes, it is passed on without being kept.
-    while (answer_.body.size() > Answers::kSmall && !share_.take(expected)) {
-      if (tick() + kPauseForMemory >= deadline) co_return {};
-      co_await sleep_for(kPauseForMemory);
-    }
+    if (answer_.body.size() > Answers::kSmall && !co_await share_.take(expected, deadline)) co_return {};
     const auto piece = co_await reader.read_some(deadline);
     if (!piece) co_return std::unexpected(piece.error());
     answer_.body += *piece;

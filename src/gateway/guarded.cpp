@@ -16,6 +16,12 @@ constexpr Millis kLongestPause = 100ms;
 // The longest that the gate keeps an answer.
 constexpr Millis kGateMemory = 1min;
 
+// The gate keeps the answer, still sealed, if there is one and it is small.
+void leave_gate(guard::Claim& claim, const std::shared_ptr<const guard::Answer>& answer, Millis life) {
+  const bool is_kept = answer && !answer->reply.body.empty() && answer->reply.body.size() <= Answers::kSmall;
+  claim.finish(is_kept ? answer : nullptr, std::min(life, kGateMemory));
+}
+
 class GuardedCall {
  public:
   GuardedCall(Gateway& gateway, const Route& route, std::span<const std::string> path, http::Exchange& exchange)
@@ -31,7 +37,11 @@ class GuardedCall {
     if (guard_.settings.claims) ticket.key = wanted_.scoped_key.bytes;
     Verdict verdict = co_await guard_.gate.admit(ticket);
     if (verdict.kind == Verdict::Kind::throttled) co_return refuse(verdict.refusal(), Layer::limits);
-    if (verdict.answer) co_return co_await repeat(State::answered, *verdict.answer, Layer::claim);
+    if (verdict.answer) {
+      co_return co_await repeat(
+          {.state = State::answered, .answer = verdict.answer, .answer_size = verdict.answer->reply.body.size()},
+          Layer::claim);
+    }
 
     // Also for one that waited at the gate in vain: the database may know better.
     Claim claim(wanted_, terms());
@@ -43,9 +53,8 @@ class GuardedCall {
       if (!must_wait || tick() + pause > give_up_at) break;
       co_await sleep_for(pause);
     }
-    const auto& [state, answer, life_left] = *claim.earlier;
-    verdict.claim.finish(answer->reply.body.empty() ? nullptr : answer, std::min(life_left, kGateMemory));
-    co_return co_await repeat(state, *answer, Layer::database);
+    leave_gate(verdict.claim, claim.earlier->answer, claim.earlier->life_left);
+    co_return co_await repeat(*claim.earlier, Layer::database);
   }
 
   // Asks the same questions, but forwards the request whatever their answer.
@@ -117,8 +126,7 @@ class GuardedCall {
                           {"user_id", wanted_.caller},
                           {"key", wanted_.sent_key},
                           {"outcome", name_of(completion.state)}});
-      const bool is_replayable = committed && completion.is_stored && kept != nullptr;
-      at_gate.finish(is_replayable ? completion.answer : nullptr, std::min(terms().key_life, kGateMemory));
+      leave_gate(at_gate, committed && completion.is_stored ? completion.answer : nullptr, terms().key_life);
       if (!committed) gateway_.keeper.complete_later(std::move(completion));
       // An answer is given only once a repeat would get it too. The retry does, when the database is back.
       if (!committed && kept != nullptr) co_return committed;
@@ -129,28 +137,43 @@ class GuardedCall {
 
   bool is_same(const guard::Answer& earlier) const { return earlier.content == wanted_.content.bytes; }
 
-  std::optional<Error> why_no_replay(State state, const guard::Answer& earlier) const {
-    if (!is_same(earlier)) return guard::key_reused();
-    if (state == State::in_flight) return Verdict{.kind = Verdict::Kind::in_progress}.refusal();
-    if (state == State::unknown) {
-      return Error{Code::outcome_unknown, "an earlier request with this key got no answer; an operator must settle it"};
+  std::optional<Error> why_no_replay(const Claim::Earlier& earlier) const {
+    if (!is_same(*earlier.answer)) return guard::key_reused();
+    if (earlier.answer_size > 0) return std::nullopt;
+    switch (earlier.state) {
+      case State::in_flight: return Verdict{.kind = Verdict::Kind::in_progress}.refusal();
+      case State::unknown:
+        return Error{Code::outcome_unknown,
+                     "an earlier request with this key got no answer; an operator must settle it"};
+      case State::closed: return Error{Code::duplicate_order, "an operator has confirmed that this request was done"};
+      default:
+        return Error{Code::response_too_large, fmt::format("the backend answered {}, with more than the gateway keeps",
+                                                           earlier.answer->reply.status)};
     }
-    if (!earlier.reply.body.empty()) return std::nullopt;
-    if (state == State::closed)
-      return Error{Code::duplicate_order, "an operator has confirmed that this request was done"};
-    return Error{Code::response_too_large,
-                 fmt::format("the backend answered {}, with more than the gateway keeps", earlier.reply.status)};
   }
 
-  Task<Result<void>> repeat(State state, const guard::Answer& earlier, Layer layer) {
-    if (const auto error = why_no_replay(state, earlier)) co_return refuse(*error, layer, earlier.first);
-    Answers::Share share(gateway_.answers);
-    if (!share.take(earlier.reply.body.size())) {
+  Task<Result<std::string>> read_large_answer(const Claim::Earlier& earlier, Answers::Share& share) const {
+    if (!co_await share.take(earlier.answer_size, tick() + guard::kRepeatPatience)) {
       co_return fail(Code::unavailable, "too many large answers are under way; retry with the same key");
     }
-    auto answer = gateway_.answers.open(earlier.reply.status, earlier.reply.body, wanted_.scoped_key.bytes);
+    co_return co_await guard_.store.read([&](store::Reader& reader) -> Result<std::string> {
+      auto large = reader.find<LargeAnswer>(earlier.id);
+      if (!large) return fail(Code::unavailable, "the kept answer has just passed its retention");
+      return std::move(large->answer.bytes);
+    });
+  }
+
+  Task<Result<void>> repeat(const Claim::Earlier& earlier, Layer layer) {
+    const auto& [content, reply, first] = *earlier.answer;
+    if (const auto error = why_no_replay(earlier)) co_return refuse(*error, layer, first);
+    Answers::Share share(gateway_.answers);
+    Result<std::string> large;
+    if (reply.body.empty()) large = co_await read_large_answer(earlier, share);
+    if (!large) co_return fail(large);
+    auto answer =
+        gateway_.answers.open(reply.status, reply.body.empty() ? *large : reply.body, wanted_.scoped_key.bytes);
     if (!answer) co_return fail(Code::internal, "the kept answer is damaged");
-    intercept(std::nullopt, layer, earlier.first);
+    intercept(std::nullopt, layer, first);
     mark_replayed(exchange_.request().headers, *answer);
     co_await exchange_.respond(std::move(*answer));
     co_return {};

@@ -7,28 +7,35 @@ constexpr std::int64_t kRowsAtOnce = 500;
 constexpr Millis kLongestPause = 500ms;
 constexpr Millis kRetirementPause = 1s;
 
-struct Aged {
-  Id id;
-  std::array<std::string, 2> digests;
+// A `LargeAnswer` without its bytes, for deleting it.
+struct LargeAnswerId {
+  static constexpr store::TableSpec kTable = LargeAnswer::kTable;
+
+  Id request_id = 0;
+
+  store::Key key() const { return request_id; }
+  void columns(store::Columns& column) { column.fixed("request_id", request_id); }
 };
 
 // Locks keys before records, as a claim does.
 struct Retirement final : store::Command {
-  std::vector<Aged> aged;
+  std::vector<Record> aged;
 
   void prefetch(store::Batch& batch) override {
-    for (const auto& [id, digests] : aged) {
-      batch.want<Record>(id);
-      for (const std::string& digest : digests) batch.want<KeyRow>(digest);
+    for (const Record& seen : aged) {
+      batch.want<Record>(seen.id);
+      if (seen.answer_size > std::ssize(seen.answer.bytes)) batch.want<LargeAnswerId>(seen.id);
+      for (const std::string& digest : seen.digests()) batch.want<KeyRow>(digest);
     }
   }
 
   void decide(store::Batch& batch) override {
-    for (const auto& [id, digests] : aged) {
-      if (const auto* record = batch.find<Record>(id)) batch.erase(*record);
-      for (const std::string& digest : digests) {
+    for (const Record& seen : aged) {
+      if (const auto* record = batch.find<Record>(seen.id)) batch.erase(*record);
+      if (const auto* large = batch.loaded<LargeAnswerId>(seen.id)) batch.erase(*large);
+      for (const std::string& digest : seen.digests()) {
         const auto* key = batch.find<KeyRow>(digest);
-        if (key != nullptr && key->request_id == id) batch.erase(*key);
+        if (key != nullptr && key->request_id == seen.id) batch.erase(*key);
       }
     }
   }
@@ -140,22 +147,12 @@ Task<Result<bool>> Keeper::give_up_on_lapsed() {
 }
 
 Task<Result<bool>> Keeper::retire() {
-  // Bounds the memory of one step, which loads the records that it deletes.
-  constexpr std::int64_t kBytesAtOnce = 8 << 20;
   Retirement retirement;
-  const auto more = co_await store_.read([&](store::Reader& reader) -> Result<bool> {
-    retirement.aged.clear();
+  auto more = co_await store_.read([&](store::Reader& reader) -> Result<bool> {
     const Instant limit = reader.database_time() - settings_.retention;
-    std::int64_t bytes = 0;
-    reader.query(
-        "SELECT id, scoped_key, purchase, LENGTH(answer) FROM gateway_requests WHERE id < ? AND settled_at < ? "
-        "ORDER BY id LIMIT ?",
-        {first_id_at(limit), limit, kRowsAtOnce}, [&](store::Cells cells) {
-          if (bytes > kBytesAtOnce) return;
-          bytes += cells[3].number;
-          retirement.aged.push_back({cells[0].number, {std::string(cells[1].bytes), std::string(cells[2].bytes)}});
-        });
-    return bytes > kBytesAtOnce || std::ssize(retirement.aged) == kRowsAtOnce;
+    retirement.aged = reader.select<Record>("id < ? AND settled_at < ? ORDER BY id LIMIT ?",
+                                            {first_id_at(limit), limit, kRowsAtOnce});
+    return std::ssize(retirement.aged) == kRowsAtOnce;
   });
   if (!more || retirement.aged.empty()) co_return more;
   if (auto committed = co_await store_.commit(retirement); !committed) co_return fail(committed);

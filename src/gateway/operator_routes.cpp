@@ -10,24 +10,7 @@ constexpr std::size_t kMaxNoteSize = 500;
 
 Error no_such_request() { return {Code::not_found, "there is no request with this id"}; }
 
-// A record without its answer, which may be large and is not for operators.
-struct Summary : Record {
-  bool has_answer = false;
-
-  void columns(store::Columns& column) {
-    column.fixed("id", id)
-        .fixed("caller", caller)
-        .fixed("sent_key", sent_key)
-        .fixed("request", request)
-        .fixed("state", state)
-        .fixed("settled_at", settled_at)
-        .fixed("status", status)
-        .fixed("note", note)
-        .fixed("LENGTH(answer)", has_answer);
-  }
-};
-
-void write_request(json::Writer& out, const Summary& record) {
+void write_request(json::Writer& out, const Record& record) {
   const std::size_t space = record.request.find(' ');
   out.field("id", format_id(record.id))
       .field("state", record.state)
@@ -36,7 +19,7 @@ void write_request(json::Writer& out, const Summary& record) {
       .field_or_null("key", record.sent_key)
       .field_or_null("caller", record.caller)
       .field("status", record.status == 0 ? std::nullopt : std::optional(record.status))
-      .field("has_answer", record.has_answer)
+      .field("has_answer", record.answer_size > 0)
       .field_or_null("note", record.note)
       .field("created_at", time_of(record.id))
       .field("settled_at", record.settled_at);
@@ -48,16 +31,16 @@ Result<http::Response> list_requests(store::Reader& reader, const http::Call& ca
   constexpr std::string_view kRange = "id < ? ORDER BY id DESC LIMIT ?";
   const std::string_view wanted = call.query.find("state").value_or("");
   if (wanted.empty())
-    return page->respond(reader.select<Summary>(kRange, {page->before, page->rows_to_read()}), write_request);
+    return page->respond(reader.select<Record>(kRange, {page->before, page->rows_to_read()}), write_request);
   const auto state = from_name<State>(wanted);
   if (!state) return fail(Code::invalid_request, "state must be " + choices<State>());
-  return page->respond(reader.select<Summary>(fmt::format("{} AND {}", in_state(*state), kRange),
-                                              {*state, page->before, page->rows_to_read()}),
+  return page->respond(reader.select<Record>(fmt::format("{} AND {}", in_state(*state), kRange),
+                                             {*state, page->before, page->rows_to_read()}),
                        write_request);
 }
 
 Result<http::Response> show_request(store::Reader& reader, const http::Call& call) {
-  const auto record = reader.find<Summary>(parse_id(call.path_values[0]).value_or(0));
+  const auto record = reader.find<Record>(parse_id(call.path_values[0]).value_or(0));
   if (!record) return std::unexpected(no_such_request());
   return http::json_response(200, json::object_of(*record, write_request));
 }
@@ -85,12 +68,9 @@ guard::ParsedWrite settle_unknown(const Answers& answers, State verdict, http::C
     if (record->state == State::unknown) {
       Record& settled = settle(batch, *record, verdict);
       settled.note = note.value_or(settled.note);
-      if (answer) {
-        settled.status = answer->status;
-        settled.answer.bytes = answers.seal(*answer, settled.scoped_key.bytes);
-      }
+      if (answer) keep_answer(batch, settled, answer->status, answers.seal(*answer, settled.scoped_key.bytes));
     }
-    return guard::Reply{.body = json::object_of(Summary{*record, !record->answer.bytes.empty()}, write_request)};
+    return guard::Reply{.body = json::object_of(*record, write_request)};
   });
 }
 

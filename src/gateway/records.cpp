@@ -1,5 +1,6 @@
 #include "gateway/records.hpp"
 
+#include "gateway/answers.hpp"
 #include "risk/alerts.hpp"
 
 namespace orderonce::gateway {
@@ -20,6 +21,12 @@ constexpr std::string_view kRequests = R"(CREATE TABLE gateway_requests (
   settled_at {int},
   status {int} NOT NULL,
   note {key} NOT NULL,
+  answer_size {int} NOT NULL,
+  answer {blob} NOT NULL
+) {table})";
+
+constexpr std::string_view kLargeAnswers = R"(CREATE TABLE gateway_large_answers (
+  request_id {int} PRIMARY KEY,
   answer {blob} NOT NULL
 ) {table})";
 
@@ -65,6 +72,7 @@ void Record::columns(store::Columns& column) {
       .changing("settled_at", settled_at)
       .changing("status", status)
       .changing("note", note)
+      .changing("answer_size", answer_size)
       .changing("answer", answer);
 }
 
@@ -78,6 +86,16 @@ Record& settle(store::Batch& batch, const Record& record, State state) {
   settled.state = state;
   settled.settled_at = batch.database_time();
   return settled;
+}
+
+void keep_answer(store::Batch& batch, Record& settled, int status, const std::string& sealed) {
+  settled.status = status;
+  settled.answer_size = std::ssize(sealed);
+  if (sealed.size() <= Answers::kSmall) {
+    settled.answer.bytes = sealed;
+  } else {
+    batch.insert(LargeAnswer{settled.id, {sealed}});
+  }
 }
 
 void give_up(store::Batch& batch, const Record& record, std::string_view cause) {
@@ -102,7 +120,7 @@ const store::Schema& gateway_schema() {
   static const store::Schema schema{
       "gateway",
       {{kRequests, "CREATE INDEX gateway_requests_by_state ON gateway_requests (state) {partial} state <> 'answered'",
-        kKeys, kObservations}}};
+        kLargeAnswers, kKeys, kObservations}}};
   return schema;
 }
 
@@ -114,6 +132,9 @@ std::vector<store::Check> gateway_checks() {
       check_for("Each gateway key leads to its request", "is missing, or has another key",
                 "SELECT k.request_id FROM gateway_keys k LEFT JOIN gateway_requests r ON r.id = k.request_id "
                 "WHERE r.id IS NULL OR (r.scoped_key <> k.digest AND r.purchase <> k.digest)"),
+      check_for("Each kept gateway answer is whole", "has lost its answer",
+                "SELECT r.id FROM gateway_requests r LEFT JOIN gateway_large_answers a ON a.request_id = r.id "
+                "WHERE r.answer_size <> LENGTH(COALESCE(a.answer, r.answer))"),
       check_for("Only settled gateway requests age", "has a settling time that does not fit its state",
                 "SELECT id FROM gateway_requests WHERE (state IN ('in_flight', 'unknown')) <> (settled_at IS NULL)"),
   };

@@ -37,12 +37,17 @@ struct Record {
   Instant lease_until;
   std::optional<Instant> settled_at;
   std::int64_t status = 0;
-  store::Blob answer;  // sealed; empty if none was kept
-  std::string note;    // why it became unknown, or what the operator wrote
+  std::int64_t answer_size = 0;  // zero if none was kept
+  store::Blob answer;            // sealed; empty if it is a `LargeAnswer`
+  std::string note;              // why it became unknown, or what the operator wrote
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);
 
+  // Of the key rows that lead to it, or once did.
+  std::vector<std::string> digests() const {
+    return purchase.bytes.empty() ? std::vector{scoped_key.bytes} : std::vector{scoped_key.bytes, purchase.bytes};
+  }
   bool is_done() const { return state == State::answered || state == State::closed; }
 };
 
@@ -58,11 +63,23 @@ struct KeyRow {
   void columns(store::Columns& column) { column.fixed("digest", digest).changing("request_id", request_id); }
 };
 
+// Kept apart from its record, so that a batch of repeats does not load hundreds of them at once.
+struct LargeAnswer {
+  static constexpr store::TableSpec kTable{"gateway_large_answers", store::LockOrder::others, false};
+
+  Id request_id = 0;
+  store::Blob answer;
+
+  store::Key key() const { return request_id; }
+  void columns(store::Columns& column) { column.fixed("request_id", request_id).fixed("answer", answer); }
+};
+
 // The condition that finds the records of one state, which is its first argument.
 std::string_view in_state(State state);
 
 // Ends a record that is in flight or unknown.
 Record& settle(store::Batch& batch, const Record& record, State state);
+void keep_answer(store::Batch& batch, Record& settled, int status, const std::string& sealed);
 // For a record in flight whose answer will not come. Raises the alert of an unknown outcome.
 void give_up(store::Batch& batch, const Record& record, std::string_view cause);
 void give_up_if_lapsed(store::Batch& batch, const Record& record);

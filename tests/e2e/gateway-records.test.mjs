@@ -170,10 +170,14 @@ test('an answer past the limit reaches its caller whole, and the request is neve
   }
   refused(await gateway.post('big', Buffer.alloc(limit + 1)), 413, 'too_large');
   assert.equal(calls.length, 6);
+  await gateway.audit();
 });
 
 test('records and keys go after their retention, except what is unknown', async (t) => {
-  const answer = (call, response, n) => (n === 1 ? response.destroy() : counting()(call, response, n));
+  const answer = (call, response, n) => {
+    if (n === 1) return response.destroy();
+    return n === 2 ? response.end('large'.repeat(20_000)) : counting()(call, response, n);
+  };
   const settings = `retention = "500ms"${route('POST /pay', 'same_when = ["/seat"]', 'window = "500ms"')}${UNLIMITED}`;
   const [gateway] = await openGuarded(t, answer, { settings });
   refused(await gateway.post('lost'), 504, 'outcome_unknown');
@@ -184,6 +188,7 @@ test('records and keys go after their retention, except what is unknown', async 
     );
     return total === 2;
   });
+  assert.deepEqual(await gateway.sql('SELECT request_id FROM gateway_large_answers'), []);
   refused(await gateway.post('lost'), 409, 'outcome_unknown');
   assert.equal(succeeded(await gateway.post('0-0'), 201).n, 602);
   await gateway.audit();

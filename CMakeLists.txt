@@ -26,7 +26,10 @@ embed_file(app openapi.yaml kOpenApi)
 embed_file(app openapi-gateway.yaml kGatewayOpenApi)
 
 add_executable(orderonce src/main.cpp)
-target_link_libraries(orderonce PRIVATE orderonce_app $<$<NOT:$<BOOL:${SANITIZERS}>>:mimalloc>)
+target_link_libraries(orderonce PRIVATE orderonce_app)
+if(NOT SANITIZERS)
+  target_link_libraries(orderonce PRIVATE mimalloc)
+endif()
 target_compile_definitions(orderonce_app PRIVATE ORDERONCE_VERSION="${PROJECT_VERSION}")
 install(TARGETS orderonce)
 

@@ -16,11 +16,24 @@ struct PaymentNotice {
   std::string transaction_id;
   Money amount = 0;
   std::string currency;
+  std::string attempt_no;  // empty if the channel does not say
+  std::string fault;       // why it cannot pay an order although it is well signed, such as another app id
+};
+
+enum class RefundState : std::uint8_t {
+  pending,  // the channel is working on it
+  stuck,    // the channel has taken the money, and cannot deliver it until a person steps in
+  succeeded,
+  refused,  // it may be asked for again under the same number
+  closed,   // it failed, and its number is spent
 };
 
 struct RefundNotice {
   std::string refund_no;
-  bool has_succeeded = false;
+  RefundState state = RefundState::pending;
+  std::optional<Money> amount;
+  std::string cause;  // of a failure, in the channel's words
+  std::string fault;  // as for a payment
 };
 
 // Well signed, but about nothing that we act on.
@@ -33,6 +46,16 @@ constexpr auto names_of(NoticeResult /*tag*/) {
   return names("applied", "duplicate", "refund_due", "mismatch", "ignored");
 }
 
+// How a buyer wants to pay on one channel.
+struct Method {
+  std::string name;
+  std::string payer;  // the buyer's id there, for the methods that need it
+
+  bool operator==(const Method&) const = default;
+};
+
+class Provider;
+
 // One payment channel's wire format. Safe on any loop.
 class Channel {
  public:
@@ -42,11 +65,21 @@ class Channel {
   virtual Result<Notice> read_notice(const http::Request& request) const = 0;
   // The reply that stops the channel from sending the notice again. Sent only after the commit.
   virtual http::Response acknowledge(NoticeResult result) const = 0;
+
+  // From the body of a request to pay.
+  virtual Method read_method(Fields& /*body*/) const { return {}; }
+  // Null if the merchant moves the money. It keeps connections, so it must end before the loops and the channel do.
+  virtual std::shared_ptr<Provider> connect() { return nullptr; }
 };
 
 using Channels = std::map<std::string, std::shared_ptr<Channel>, std::less<>>;
 
 // Those that are set up under [payments].
 Channels read_channels(Settings& settings);
+
+using Providers = std::map<std::string, std::shared_ptr<Provider>, std::less<>>;
+
+// Of those channels that have one. Nothing is sent yet.
+Providers connect_all(const Channels& channels);
 
 }  // namespace orderonce::channels

@@ -15,7 +15,8 @@ Result<Notice> read_data(std::string_view type, const json::Value& data) {
                            .amount = fields.integer("amount", {0, kMaxAmount}),
                            .currency = fields.text("currency")};
   } else if (type == "refund.succeeded" || type == "refund.failed") {
-    notice = RefundNotice{.refund_no = fields.text("refund_no"), .has_succeeded = type == "refund.succeeded"};
+    notice = RefundNotice{.refund_no = fields.text("refund_no"),
+                          .state = type == "refund.succeeded" ? RefundState::succeeded : RefundState::refused};
   } else {
     return notice;
   }

@@ -20,6 +20,11 @@ ShopSettings ShopSettings::read(Settings& settings) {
   shop.unpaid_per_address = settings.integer("limits.unpaid_per_address", shop.unpaid_per_address, kCaps);
   shop.allows_guests = settings.boolean("checkout.guests", shop.allows_guests);
   shop.channels = channels::read_channels(settings);
+  if (shop.currency != "CNY" && (shop.channels.contains("wechat") || shop.channels.contains("alipay"))) {
+    settings.reject("currency", "must be CNY to take payments through WeChat Pay or Alipay");
+  }
+  shop.query_after = settings.duration("payments.query_after", shop.query_after);
+  shop.refund_overdue = settings.duration("payments.refund_overdue", shop.refund_overdue);
   return shop;
 }
 

@@ -19,6 +19,8 @@ struct ShopSettings {
   std::int64_t unpaid_per_address = 20;
   bool allows_guests = false;
   channels::Channels channels;
+  Millis query_after = 10s;
+  Millis refund_overdue = 72h;
 
   static ShopSettings read(Settings& settings);
 };
@@ -30,13 +32,15 @@ struct Shop {
         store(shop_store),
         workers(shop_workers),
         key_sealer(master.sealer("card key")),
-        key_digests(master.mac("card key digest")) {}
+        key_digests(master.mac("card key digest")),
+        providers(channels::connect_all(settings.channels)) {}
 
   const ShopSettings& settings;
   store::Store& store;
   Workers& workers;
   Sealer key_sealer;
   Mac key_digests;
+  channels::Providers providers;
 };
 
 }  // namespace orderonce::shop

@@ -10,17 +10,48 @@ void Case::columns(store::Columns& column) {
       .fixed("subject", subject)
       .fixed("order_no", order_no)
       .fixed("amount", amount)
-      .fixed("detail", detail)
-      .changing("state", state);
+      .changing("detail", detail)
+      .changing("state", state)
+      .changing("action_taken", action)
+      .changing("note", note)
+      .changing("resolved_at", resolved_at);
+}
+
+std::vector<Action> Case::possible_actions() const {
+  if (state == CaseState::resolved) return {};
+  if (kind == CaseKind::payment_mismatch) return {Action::refund, Action::dismiss};
+  if (kind == CaseKind::refund_mismatch) return {Action::dismiss};
+  if (kind == CaseKind::refund_failed) return {Action::retry, Action::mark_paid_out, Action::dismiss};
+  // A pending refund cannot be dismissed: it would hold its amount for ever, out of sight.
+  return {Action::retry, Action::mark_paid_out, Action::mark_failed};
 }
 
 bool open_case(store::Batch& batch, Case opened) {
-  if (!batch.select<Case>("subject = ? AND kind = ?", {opened.subject, opened.kind}).empty()) return false;
-  opened.id = new_id();
+  const auto earlier = batch.select<Case>("subject = ? AND kind = ?", {opened.subject, opened.kind});
+  if (!earlier.empty() && (opened.is_mismatch() || earlier.front()->state == CaseState::open)) return false;
+  opened.id = earlier.empty() ? new_id() : earlier.front()->id;
   risk::raise_alert(batch,
                     {.kind = std::string(name_of(opened.kind)), .order_no = opened.order_no, .detail = opened.detail});
-  batch.insert(std::move(opened));
+  if (earlier.empty()) {
+    batch.insert(std::move(opened));
+  } else {
+    batch.edit(*earlier.front()) = std::move(opened);
+  }
   return true;
+}
+
+void close_case(store::Batch& batch, const Case& closed, std::optional<Action> action, std::string_view note) {
+  Case& changed = batch.edit(closed);
+  changed.state = CaseState::resolved;
+  changed.action = action;
+  changed.note = note;
+  changed.resolved_at = batch.now();
+}
+
+void close_refund_cases(store::Batch& batch, std::string_view refund_no) {
+  for (const Case* found : batch.select<Case>("subject = ?", {refund_no})) {
+    if (found->state == CaseState::open && !found->is_mismatch()) close_case(batch, *found, std::nullopt, "");
+  }
 }
 
 void write_case(json::Writer& out, const Case& shown) {
@@ -30,7 +61,14 @@ void write_case(json::Writer& out, const Case& shown) {
       .field("amount", shown.amount)
       .field("detail", shown.detail)
       .field("state", shown.state)
-      .field("created_at", time_of(shown.id));
+      .field("created_at", time_of(shown.id))
+      .field_or_null("refund_no", shown.kind == CaseKind::payment_mismatch ? "" : shown.subject)
+      .field("action", shown.action)
+      .field_or_null("note", shown.note)
+      .field("resolved_at", shown.resolved_at);
+  out.name("actions").begin_array();
+  for (const Action action : shown.possible_actions()) out.value(action);
+  out.end_array();
 }
 
 }  // namespace orderonce::shop

@@ -4,6 +4,7 @@
 #include "shop/payments/checks.hpp"
 #include "shop/payments/notices.hpp"
 #include "shop/payments/refunds.hpp"
+#include "shop/payments/routes.hpp"
 
 namespace orderonce::shop {
 namespace {
@@ -31,8 +32,27 @@ constexpr std::string_view kRefunds = R"(CREATE TABLE refunds (
   channel {name} NOT NULL,
   amount {int} NOT NULL,
   surplus {int} NOT NULL,
-  status {name} NOT NULL
+  status {name} NOT NULL,
+  accepted {int} NOT NULL,
+  due_at {int},
+  waiting_since {int}
 ) {table})";
+
+constexpr std::string_view kAttempts = R"(CREATE TABLE attempts (
+  attempt_no {name} PRIMARY KEY,
+  order_id {int} NOT NULL,
+  channel {name} NOT NULL,
+  method {name} NOT NULL,
+  payer {name} NOT NULL,
+  subject {text} NOT NULL,
+  expires_at {int} NOT NULL,
+  state {name} NOT NULL,
+  state_since {int} NOT NULL,
+  how_to_pay {text} NOT NULL,
+  creator {int} NOT NULL,
+  creating_until {int} NOT NULL,
+  due_at {int}
+) {keyed_table})";
 
 constexpr std::string_view kCases = R"(CREATE TABLE cases (
   id {int} PRIMARY KEY,
@@ -41,14 +61,22 @@ constexpr std::string_view kCases = R"(CREATE TABLE cases (
   order_no {name} NOT NULL,
   amount {int} NOT NULL,
   detail {text} NOT NULL,
-  state {name} NOT NULL
+  state {name} NOT NULL,
+  action_taken {name},
+  note {text} NOT NULL,
+  resolved_at {int}
 ) {table})";
 
-void install(const Shop& shop, guard::Api& api, store::Jobs& /*jobs*/) {
+void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.serve("POST /v1/callbacks/{channel}", Role::anyone,
             [&](http::Call& call) { return receive_notice(shop, api.guard().observer, call); });
+  api.write("POST /v1/orders/{order_no}/payments", Role::buyer, KeyRule::optional,
+            [&](http::Call& call, Fields& body) { return start_payment(shop, call, body); });
+  api.read("GET /v1/orders/{order_no}/payments", Role::buyer, list_attempts);
   api.write("POST /v1/orders/{order_no}/refunds", Role::merchant, KeyRule::required, request_refund);
   guard::serve_list<Case>(api, "GET /admin/v1/cases", write_case, {.filter = "state"});
+  api.write("POST /admin/v1/cases/{id}/resolve", Role::admin, KeyRule::optional, resolve_case);
+  add_follow_up_jobs(shop, jobs);
 }
 
 }  // namespace
@@ -60,6 +88,10 @@ Feature payments_feature() {
       "CREATE INDEX payments_by_order ON payments (order_id)",
       kRefunds,
       "CREATE INDEX refunds_by_order ON refunds (order_id)",
+      "CREATE INDEX refunds_by_call ON refunds (channel, due_at) {partial} due_at IS NOT NULL",
+      "CREATE INDEX refunds_by_wait ON refunds (waiting_since) {partial} waiting_since IS NOT NULL",
+      kAttempts,
+      "CREATE INDEX attempts_by_call ON attempts (channel, due_at) {partial} due_at IS NOT NULL",
       kCases,
       "CREATE UNIQUE INDEX cases_by_subject ON cases (subject, kind)",
       "CREATE INDEX cases_by_state ON cases (state)",

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "shop/card_keys/delivery.hpp"
 #include "shop/orders/lifecycle.hpp"
+#include "shop/payments/attempts.hpp"
 #include "shop/payments/cases.hpp"
 #include "shop/payments/refunds.hpp"
 
@@ -25,6 +26,7 @@ bool reports_the_same(const Payment& payment, const PaymentNotice& notice) {
 
 // Why the payment cannot be this order's. Empty if it can.
 std::string find_mismatch(const Order* order, const PaymentNotice& notice) {
+  if (!notice.fault.empty()) return notice.fault;
   if (order == nullptr) return "there is no such order";
   if (order->amount == notice.amount && order->amount > 0 && equals_ignoring_case(order->currency, notice.currency))
     return {};
@@ -43,7 +45,7 @@ void give_back(store::Batch& batch, const Order& order, const Payment& payment) 
   if (order.status == Status::pending) {
     close_unpaid(batch, order, order.is_payable(batch.now()) ? Status::cancelled : Status::expired);
   }
-  start_refund(batch, order, payment, payment.amount);
+  return_payment(batch, payment);
 }
 
 class RecordNotice final : public store::Command {
@@ -59,6 +61,7 @@ class RecordNotice final : public store::Command {
     if (notice == nullptr) return;
     const auto* order = batch.peek<Order>(order_id_in(notice->order_no));
     batch.want<Payment>(payment_key_for(notice->transaction_id, channel_));
+    if (order != nullptr && !order->paid_at) want_attempts(batch, *order);
     // A resend finds its order paid, and need not wait for a hot product's lock.
     if (order == nullptr || order->paid_at || (order->status == Status::pending && order->kind != Kind::keys)) return;
     want_holdings(batch, *order);
@@ -91,6 +94,7 @@ class RecordNotice final : public store::Command {
 
     NoticeResult outcome = NoticeResult::mismatch;
     if (mismatch.empty()) {
+      mark_attempt_paid(batch, *order, channel_, notice.attempt_no);
       outcome = can_be_honoured(batch, *order, settings_.late_grace) ? NoticeResult::applied : NoticeResult::refund_due;
     }
     const Payment& payment =
@@ -123,6 +127,19 @@ class RecordNotice final : public store::Command {
 
 }  // namespace
 
+Task<Result<void>> record_found_payment(const Shop& shop, std::string_view channel, const PaymentNotice& payment) {
+  const channels::Notice notice = payment;
+  RecordNotice command(shop.settings, channel, notice);
+  const auto committed = co_await shop.store.commit(command);
+  if (committed) {
+    log::info("payment_found", {{"channel", channel},
+                                {"key", payment.transaction_id},
+                                {"outcome", name_of(command.result)},
+                                {"order_no", payment.order_no}});
+  }
+  co_return committed;
+}
+
 Task<Result<NoticeResult>> record_notice(const Shop& shop, guard::Observer& observer, std::string_view channel,
                                          const channels::Notice& notice) {
   if (std::holds_alternative<channels::OtherNotice>(notice)) co_return NoticeResult::ignored;
@@ -151,7 +168,11 @@ Task<Result<http::Response>> receive_notice(const Shop& shop, guard::Observer& o
   if (found == shop.settings.channels.end()) co_return fail(Code::not_found, "no such payment channel is set up");
   const auto& [name, channel] = *found;
   const auto notice = channel->read_notice(call.request);
-  if (!notice) co_return fail(notice);
+  if (!notice) {
+    // A wrong key in the settings shows here first.
+    log::warning("notice_refused", {{"channel", name}, {"cause", notice.error().detail}});
+    co_return fail(notice);
+  }
   const auto result = co_await record_notice(shop, observer, name, *notice);
   if (!result) co_return fail(result);
   co_return channel->acknowledge(*result);

@@ -6,22 +6,85 @@
 #include "shop/fulfilment/ledger.hpp"
 #include "shop/orders/lifecycle.hpp"
 #include "shop/orders/order_step.hpp"
-#include "shop/payments/cases.hpp"
 
 namespace orderonce::shop {
 namespace {
 
 using channels::NoticeResult;
+using channels::RefundNotice;
+using channels::RefundState;
 
-NoticeResult dispute(store::Batch& batch, const channels::RefundNotice& notice, const Order* order, Money amount,
-                     std::string_view why) {
-  const bool is_new = open_case(batch, {.kind = CaseKind::refund_mismatch,
-                                        .subject = notice.refund_no,
-                                        .order_no = order != nullptr ? order->order_no : "",
-                                        .amount = amount,
-                                        .detail = fmt::format("refund {} was reported as {}, but {}", notice.refund_no,
-                                                              notice.has_succeeded ? "paid out" : "failed", why)});
+void open_refund_case(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view what) {
+  open_case(batch, {.kind = kind,
+                    .subject = refund.refund_no,
+                    .order_no = batch.get<Payment>(refund.payment_key).order_no,
+                    .amount = refund.amount,
+                    .detail = fmt::format("refund {} on {} {}", refund.refund_no, refund.channel, what)});
+}
+
+NoticeResult dispute(store::Batch& batch, const RefundNotice& notice, const Refund* refund, std::string_view why) {
+  const bool is_new = open_case(
+      batch, {.kind = CaseKind::refund_mismatch,
+              .subject = notice.refund_no,
+              .order_no = refund != nullptr ? batch.get<Payment>(refund->payment_key).order_no : "",
+              .amount = notice.amount.value_or(refund != nullptr ? refund->amount : 0),
+              .detail = fmt::format("refund {} was reported as {}, but {}", notice.refund_no,
+                                    notice.state == RefundState::succeeded ? "paid out" : "not paid out", why)});
   return is_new ? NoticeResult::mismatch : NoticeResult::duplicate;
+}
+
+// The one place where a refund's status changes, so that its order's totals and its cases follow.
+void set_status(store::Batch& batch, const Refund& refund, RefundStatus status) {
+  const auto share = [&](RefundStatus counted) { return refund.status == counted ? refund.amount : 0; };
+  const Money was_refunding = share(RefundStatus::pending);
+  if (!refund.waiting_since) close_refund_cases(batch, refund.refund_no);
+  Refund& changed = batch.edit(refund);
+  changed.status = status;
+  changed.due_at = changed.waiting_since = status == RefundStatus::pending ? std::optional(batch.now()) : std::nullopt;
+  if (refund.is_surplus) return;
+
+  Order& order = batch.edit(batch.get<Order>(refund.order_id));
+  order.refunding += share(RefundStatus::pending) - was_refunding;
+  if (status != RefundStatus::succeeded) return;
+  order.refunded += refund.amount;
+  resettle_after_refund(batch, order);
+  if (order.refunded == order.amount) move_to(batch, order, Status::refunded);
+}
+
+void announce(store::Batch& batch, const Refund& refund, const Payment& payment) {
+  json::Writer data = json::object();
+  data.field("order_no", payment.order_no)
+      .field("refund_no", refund.refund_no)
+      .field("channel", payment.channel)
+      .field("transaction_id", payment.transaction_id)
+      .field("amount", refund.amount)
+      .field("currency", payment.currency);
+  events::emit(batch, "refund.requested", data.end_object().take());
+}
+
+const Refund& add_refund(store::Batch& batch, const Payment& payment, Money amount) {
+  const Id id = new_id();
+  const Refund& refund = batch.insert(Refund{.id = id,
+                                             .refund_no = new_public_number(id),
+                                             .order_id = payment.order_id.value_or(0),
+                                             .payment_key = payment.payment_key,
+                                             .channel = payment.channel,
+                                             .amount = amount,
+                                             .is_surplus = payment.result != NoticeResult::applied,
+                                             .due_at = batch.now(),
+                                             .waiting_since = batch.now()});
+  announce(batch, refund, payment);
+  return refund;
+}
+
+NoticeResult note_progress(store::Batch& batch, const Refund& refund, const RefundNotice& notice) {
+  if (refund.status != RefundStatus::pending) return NoticeResult::duplicate;
+  batch.edit(refund).is_accepted = true;
+  if (notice.state == RefundState::stuck) {
+    escalate_refund(batch, refund, CaseKind::refund_stuck,
+                    "cannot reach the buyer, and must be handled at the channel");
+  }
+  return NoticeResult::applied;
 }
 
 class RequestRefund final : public OrderStep {
@@ -46,24 +109,8 @@ class RequestRefund final : public OrderStep {
 }  // namespace
 
 const Refund& start_refund(store::Batch& batch, const Order& order, const Payment& payment, Money amount) {
-  const Id id = new_id();
-  const Refund& refund = batch.insert(Refund{.id = id,
-                                             .refund_no = new_public_number(id),
-                                             .order_id = order.id,
-                                             .payment_key = payment.payment_key,
-                                             .channel = payment.channel,
-                                             .amount = amount,
-                                             .is_surplus = payment.payment_key != order.payment_key});
+  const Refund& refund = add_refund(batch, payment, amount);
   if (!refund.is_surplus) batch.edit(order).refunding += amount;
-
-  json::Writer data = json::object();
-  data.field("order_no", order.order_no)
-      .field("refund_no", refund.refund_no)
-      .field("channel", payment.channel)
-      .field("transaction_id", payment.transaction_id)
-      .field("amount", amount)
-      .field("currency", payment.currency);
-  events::emit(batch, "refund.requested", data.end_object().take());
   return refund;
 }
 
@@ -72,36 +119,71 @@ void refund_the_rest(store::Batch& batch, const Order& order) {
     start_refund(batch, order, batch.get<Payment>(order.payment_key), order.left_to_refund());
 }
 
-NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const channels::RefundNotice& notice) {
-  const auto* refund = batch.find<Refund>(id_in_public_number(notice.refund_no).value_or(0));
-  if (refund == nullptr || refund->refund_no != notice.refund_no || refund->channel != channel) {
-    return dispute(batch, notice, nullptr, 0, "this channel has no such refund");
+const Refund& return_payment(store::Batch& batch, const Payment& payment) {
+  return add_refund(batch, payment, payment.amount);
+}
+
+const Refund* find_refund(store::Batch& batch, std::string_view refund_no) {
+  const auto* refund = batch.find<Refund>(id_in_public_number(refund_no).value_or(0));
+  return refund != nullptr && refund->refund_no == refund_no ? refund : nullptr;
+}
+
+bool is_replaced(store::Batch& batch, const Refund& failed) {
+  if (!failed.is_surplus) return failed.amount > batch.get<Order>(failed.order_id).left_to_refund();
+  return !batch
+              .select<Refund>("order_id = ? AND payment_key = ? AND id > ?",
+                              {failed.order_id, failed.payment_key, failed.id})
+              .empty();
+}
+
+void retry_refund(store::Batch& batch, const Refund& refund) {
+  const auto& payment = batch.get<Payment>(refund.payment_key);
+  if (refund.status == RefundStatus::pending || !refund.is_accepted) {
+    set_status(batch, refund, RefundStatus::pending);
+    announce(batch, refund, payment);
+    return;
   }
-  const RefundStatus reported = notice.has_succeeded ? RefundStatus::succeeded : RefundStatus::failed;
-  if (refund->status == reported) return NoticeResult::duplicate;
-  const auto& order = batch.get<Order>(refund->order_id);
-  if (refund->status == RefundStatus::succeeded)
-    return dispute(batch, notice, &order, refund->amount, "it was paid out");
-  // One that failed may have been paid out on a later try, unless the same money has been refunded anew.
-  const bool was_pending = refund->status == RefundStatus::pending;
-  if (!was_pending && !refund->is_surplus && refund->amount > order.left_to_refund()) {
-    return dispute(batch, notice, &order, refund->amount, "it had failed, and other refunds have taken its place");
+  // Written, so that on Galera it conflicts with a success that another node records now.
+  batch.edit(refund);
+  if (refund.is_surplus) {
+    return_payment(batch, payment);
+  } else {
+    start_refund(batch, batch.get<Order>(refund.order_id), payment, refund.amount);
+  }
+}
+
+void escalate_refund(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view why) {
+  if (!refund.waiting_since) return;
+  batch.edit(refund).waiting_since.reset();
+  open_refund_case(batch, refund, kind, why);
+}
+
+NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const RefundNotice& notice) {
+  const Refund* refund = find_refund(batch, notice.refund_no);
+  if (refund == nullptr || refund->channel != channel) {
+    return dispute(batch, notice, nullptr, "this channel has no such refund");
+  }
+  if (!notice.fault.empty()) return dispute(batch, notice, refund, notice.fault);
+  if (notice.amount.value_or(refund->amount) != refund->amount) {
+    return dispute(batch, notice, refund, fmt::format("its amount is {}", refund->amount));
+  }
+  if (notice.state == RefundState::pending || notice.state == RefundState::stuck) {
+    return note_progress(batch, *refund, notice);
   }
 
-  batch.edit(*refund).status = reported;
-  if (!refund->is_surplus) {
-    Order& changed = batch.edit(order);
-    if (was_pending) changed.refunding -= refund->amount;
-    if (notice.has_succeeded) changed.refunded += refund->amount;
-    if (notice.has_succeeded) resettle_after_refund(batch, order);
-    if (order.refunded == order.amount) move_to(batch, order, Status::refunded);
+  const RefundStatus reported = notice.state == RefundState::succeeded ? RefundStatus::succeeded : RefundStatus::failed;
+  if (refund->status == reported) return NoticeResult::duplicate;
+  if (refund->status == RefundStatus::succeeded) return dispute(batch, notice, refund, "it was paid out");
+  // One that failed may have been paid out on a later try, unless the same money has been refunded anew.
+  if (refund->status == RefundStatus::failed && is_replaced(batch, *refund)) {
+    return dispute(batch, notice, refund, "it had failed, and other refunds have taken its place");
   }
-  if (!notice.has_succeeded) {
-    open_case(batch, {.kind = CaseKind::refund_failed,
-                      .subject = refund->refund_no,
-                      .order_no = order.order_no,
-                      .amount = refund->amount,
-                      .detail = fmt::format("refund {} failed", refund->refund_no)});
+
+  batch.edit(*refund).is_accepted = notice.state != RefundState::refused;
+  set_status(batch, *refund, reported);
+  if (reported == RefundStatus::failed) {
+    open_refund_case(batch, *refund, CaseKind::refund_failed,
+                     notice.cause.empty() ? "failed" : "failed: " + notice.cause);
   }
   return NoticeResult::applied;
 }

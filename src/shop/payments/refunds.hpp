@@ -2,6 +2,7 @@
 
 #include "guard/once.hpp"
 #include "shop/orders/order.hpp"
+#include "shop/payments/cases.hpp"
 #include "shop/payments/rows.hpp"
 
 namespace orderonce::shop {
@@ -13,6 +14,19 @@ const Refund& start_refund(store::Batch& batch, const Order& order, const Paymen
 // Starts one refund of all that is left of a paid order, if anything is.
 void refund_the_rest(store::Batch& batch, const Order& order);
 
+// Starts to return the whole of a payment that paid no order.
+const Refund& return_payment(store::Batch& batch, const Payment& payment);
+
+// Null if there is none of that number.
+const Refund* find_refund(store::Batch& batch, std::string_view refund_no);
+// Whether the money of a failed refund has since been refunded anew.
+bool is_replaced(store::Batch& batch, const Refund& failed);
+// Asks once more for a refund that is pending, or has failed and is not replaced.
+void retry_refund(store::Batch& batch, const Refund& refund);
+// Puts a pending refund before an operator, unless it is there already.
+void escalate_refund(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view why);
+
+// Acts on what a notice, a call or an operator says of a refund.
 channels::NoticeResult settle_refund(store::Batch& batch, std::string_view channel,
                                      const channels::RefundNotice& notice);
 

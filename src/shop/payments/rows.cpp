@@ -22,7 +22,10 @@ void Refund::columns(store::Columns& column) {
       .fixed("channel", channel)
       .fixed("amount", amount)
       .fixed("surplus", is_surplus)
-      .changing("status", status);
+      .changing("status", status)
+      .changing("accepted", is_accepted)
+      .changing("due_at", due_at)
+      .changing("waiting_since", waiting_since);
 }
 
 void write_payment(json::Writer& out, const Payment& payment) {

@@ -38,13 +38,17 @@ struct Refund {
 
   Id id = 0;
   std::string refund_no;
-  Id order_id = 0;
+  Id order_id = 0;  // zero if the payment named no order of ours
   std::string payment_key;
   std::string channel;
   Money amount = 0;
   // It returns a payment that did not pay the order, and so does not count against the order.
   bool is_surplus = false;
   RefundStatus status = RefundStatus::pending;
+  // The channel has taken it on: it is asked about rather than sent, and if it fails, its number is spent.
+  bool is_accepted = false;
+  std::optional<Instant> due_at;         // of the next call to the channel, while it is pending
+  std::optional<Instant> waiting_since;  // while it is pending and no operator has been shown it
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);

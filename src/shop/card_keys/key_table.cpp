@@ -133,7 +133,7 @@ Result<Columns> only_column(Rows rows) {
 }
 
 Result<Columns> columns_under(const SampleRow& header, Names asked) {
-  const Columns columns = columns_named_in(header, asked);
+  Columns columns = columns_named_in(header, asked);
   if (!asked.empty() || filled_cells(header) == 1) return columns;
   if (columns.size() > 1) {
     return unclear(

@@ -129,7 +129,8 @@ describe('webhooks', { concurrency: 4 }, () => {
     assert.deepEqual([created.type, created.deliveries, others], ['order.created', sentTo('all'), []]);
     assert.deepEqual(await listEvents(shop, 'order_no=none'), []);
 
-    const resend = () => shop.admin('POST', `/events/${paid.id}/resend`, { receiver: 'paid' }, { 'idempotency-key': 'k' });
+    const resend = () =>
+      shop.admin('POST', `/events/${paid.id}/resend`, { receiver: 'paid' }, { 'idempotency-key': 'k' });
     succeeded(await resend());
     await allSent(shop);
     assert.ok((await resend()).replayed);

@@ -55,7 +55,11 @@ test('events go to RabbitMQ', async (suite) => {
     const at = (host, ca) =>
       amqpSettings(`amqps://shop:secret-word@${host}:${broker.tlsPort}`, 'tls', ca && `tls_ca = "${ca}"`);
     const { cert } = broker.certificate;
-    for (const settings of [at('127.0.0.1'), at('127.0.0.1', (await loopbackCertificate(t)).cert), at('localhost', cert)]) {
+    for (const settings of [
+      at('127.0.0.1'),
+      at('127.0.0.1', (await loopbackCertificate(t)).cert),
+      at('localhost', cert),
+    ]) {
       const shop = await selling(Shop.open(t, settings));
       await shop.sell();
       await failsWith(shop, /verification failed/);

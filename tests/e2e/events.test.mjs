@@ -12,11 +12,14 @@ import {
 } from './support/events.mjs';
 import { distinct, eventually, freePort, refused, Shop, succeeded, times } from './support/index.mjs';
 
+// Without Redis: on a busy machine it answers late, and the alert about that would be one event more.
+const open = (t, tables) => Shop.open(t, tables, { redis: null });
+
 // These mostly wait for retries and leases, so they wait together.
 describe('webhooks', { concurrency: 4 }, () => {
   test('events are signed, keep their id, and outlast a failing receiver and a crash', async (t) => {
     const hook = await webhook(t, () => 500);
-    const shop = await Shop.open(t, hook.settings());
+    const shop = await open(t, hook.settings());
     const [key] = await shop.keyProduct('k', 1);
     const order = await shop.order('ann', 'k');
     await times(5, () => shop.pay(order));
@@ -32,7 +35,7 @@ describe('webhooks', { concurrency: 4 }, () => {
 
   test("notices are acknowledged and deliver once while the merchant's webhook is down", async (t) => {
     const port = await freePort();
-    const shop = await Shop.open(t, webhookSettings(`http://127.0.0.1:${port}/hook`));
+    const shop = await open(t, webhookSettings(`http://127.0.0.1:${port}/hook`));
     await shop.keyProduct('k', 5);
     const order = await shop.order('ann', 'k');
     assert.equal(await shop.pay(order), 'applied');
@@ -53,7 +56,7 @@ describe('webhooks', { concurrency: 4 }, () => {
 
   test('a kill after a send repeats that event under its id, and a clean stop repeats nothing', async (t) => {
     const hook = await webhook(t, () => null);
-    const shop = await selling(Shop.open(t, hook.settings()));
+    const shop = await selling(open(t, hook.settings()));
     const order = await shop.sell();
     await eventually('the event is sent', () => hook.tried.length, DELIVERY_MS);
     await shop.stop('SIGKILL');
@@ -68,7 +71,7 @@ describe('webhooks', { concurrency: 4 }, () => {
 
   test('a hanging receiver holds up neither orders nor another receiver', async (t) => {
     const [hanging, healthy] = [await webhook(t, () => null), await webhook(t)];
-    const shop = await selling(Shop.open(t, hanging.settings('timeout = "1h"') + healthy.settings('name = "good"')));
+    const shop = await selling(open(t, hanging.settings('timeout = "1h"') + healthy.settings('name = "good"')));
     await healthy.takesAll(await times(300, shop.sell));
     await receiverWhere(shop, 'one is up to date', ({ name, unsent }) => name === 'good' && unsent === 0);
     await receiverWhere(shop, 'the other is owed them all', ({ unsent }) => unsent === 300);
@@ -82,7 +85,7 @@ describe('webhooks', { concurrency: 4 }, () => {
   test('events that are refused or hang do not hold up the rest, and are retried until discarded', async (t) => {
     const answers = { refused: 400, hangs: null };
     const hook = await webhook(t, ({ data }) => (data.user_id in answers ? answers[data.user_id] : 204));
-    const shop = await selling(Shop.open(t, hook.settings('name = "erp"\ntimeout = "3s"')));
+    const shop = await selling(open(t, hook.settings('name = "erp"\ntimeout = "3s"')));
     const [bad, slow] = [await shop.order('refused', 'a'), await shop.order('hangs', 'a')];
     await hook.takesAll(await times(40, shop.sell));
     await receiverWhere(shop, 'only those two are left', ({ unsent, retrying }) => unsent === 2 && retrying === 2);
@@ -102,7 +105,7 @@ describe('webhooks', { concurrency: 4 }, () => {
 
   test('an event that commits after later ones is still sent, also when its row id was used before', async (t) => {
     const hook = await webhook(t);
-    const shop = await selling(Shop.open(t, hook.settings()));
+    const shop = await selling(open(t, hook.settings()));
     await hook.takesAll([await shop.sell()]);
     // As from a node whose commit was slow, or whose clock is behind.
     for (const order_no of ['late', 'twin']) {
@@ -116,7 +119,7 @@ describe('webhooks', { concurrency: 4 }, () => {
   test('an operator lists events, by order too, and sends one or all of them again', async (t) => {
     const [all, paidOnly] = [await webhook(t), await webhook(t)];
     const settings = all.settings('name = "all"') + paidOnly.settings('name = "paid"\ntypes = ["order.paid"]');
-    const shop = await selling(Shop.open(t, settings));
+    const shop = await selling(open(t, settings));
     const [order] = await times(20, shop.sell);
     await shop.pay(order);
     await allSent(shop);
@@ -147,7 +150,7 @@ describe('webhooks', { concurrency: 4 }, () => {
 
   test('retention removes what is sent or owed to nobody, and never what is unsent', async (t) => {
     const retention = '[retention]\nevents = "1s"\n';
-    const shop = await selling(Shop.open(t, retention));
+    const shop = await selling(open(t, retention));
     const isEmpty = (why) => eventually(why, async () => (await listEvents(shop)).length === 0, DELIVERY_MS);
     await times(3, shop.sell);
     await isEmpty('events go when there is no receiver');

@@ -71,7 +71,7 @@ describe('receivers', { concurrency: 3 }, () => {
 
   test('when the sending node dies under load, the other sends all that was left', async (t) => {
     const hook = await webhook(t);
-    const shop = await selling(Shop.open(t, hook.settings(), { profile: 'cluster' }));
+    const shop = await selling(Shop.open(t, hook.settings(), { profile: 'cluster', redis: null }));
     await hook.takesAll([await shop.sell()]);
     await allSent(shop);
     const sender = (await shop.on(0).metric('orderonce_events_sent_total')) > 0 ? 0 : 1;

@@ -20,6 +20,7 @@ security: [{ operator: [] }]
 tags:
   - { name: Orders }
   - { name: Payments }
+  - { name: Fulfilment }
   - { name: Catalogue }
   - { name: Card keys }
   - { name: Risk }
@@ -110,8 +111,112 @@ paths:
       summary: Report an order as fulfilled
       security: &merchants [{ merchant: [] }, { operator: [] }]
       parameters: [*orderNo, *user, *key]
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { provider_id: { type: string } } } } }
       responses: { "200": *order, default: *problem }
 
+  /v1/orders/{order_no}/fail:
+    post:
+      tags: [Fulfilment]
+      operationId: reportFailure
+      summary: Report that a paid order cannot be fulfilled, which refunds it
+      security: *merchants
+      parameters: [*orderNo, *user, *key]
+      requestBody:
+        content:
+          application/json: { schema: { type: object, properties: { restock: { type: boolean, default: true } } } }
+      responses: { "200": *order, default: *problem }
+  /v1/orders/{order_no}/accept:
+    post:
+      tags: [Fulfilment]
+      operationId: acceptBooking
+      summary: Accept a paid booking for one provider
+      security: *merchants
+      parameters: [*orderNo, *user, *key]
+      requestBody: &byProvider
+        required: true
+        content:
+          application/json:
+            schema: { type: object, required: [provider_id], properties: { provider_id: { type: string } } }
+      responses: { "200": *order, default: *problem }
+  /v1/orders/{order_no}/decline:
+    post:
+      tags: [Fulfilment]
+      operationId: declineBooking
+      summary: Decline a booking for its provider
+      security: *merchants
+      parameters: [*orderNo, *user, *key]
+      requestBody: *byProvider
+      responses: { "200": *order, default: *problem }
+  /admin/v1/orders/{order_no}/reassign:
+    post:
+      tags: [Fulfilment]
+      operationId: reassignBooking
+      summary: Give a booking to another provider
+      parameters: [*orderNo, *key]
+      requestBody: *byProvider
+      responses: { "200": *order, default: *problem }
+  /admin/v1/providers/{id}/ledger:
+    get:
+      tags: [Fulfilment]
+      operationId: getLedger
+      summary: Read a provider's balance and entries, newest first
+      parameters: [&id { name: id, in: path, required: true, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: The balance and a page of entries
+          content: { application/json: { schema: { $ref: "#/components/schemas/Ledger" } } }
+        default: *problem
+  /admin/v1/providers/{id}/statement:
+    get:
+      tags: [Fulfilment]
+      operationId: getStatement
+      summary: Download a provider's entries, oldest first, with a running balance
+      parameters: [*id, { name: from, in: query, schema: { type: string } }, { name: to, in: query, schema: { type: string } }]
+      responses:
+        "200": { description: The statement, content: { text/csv: { schema: { type: string } } } }
+        default: *problem
+  /admin/v1/orders/{order_no}/replace-key:
+    post:
+      tags: [Card keys]
+      operationId: replaceKey
+      summary: Replace a delivered card key that does not work
+      parameters: [*orderNo, *key]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [key], properties: { key: { type: string } } } } }
+      responses:
+        "200":
+          description: The replacement; the new key is read from the order
+          content: { application/json: { schema: { $ref: "#/components/schemas/KeyReplacement" } } }
+        default: *problem
+
+  /v1/orders/{order_no}/payments:
+    post:
+      tags: [Payments]
+      operationId: startPayment
+      summary: Learn how to pay an order; asking again gives the open attempt
+      security: *buyers
+      parameters: [*orderNo, *user, *key]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewAttempt" } } }
+      responses:
+        "201":
+          description: How to pay
+          content: { application/json: { schema: { $ref: "#/components/schemas/HowToPay" } } }
+        default: *problem
+    get:
+      tags: [Payments]
+      operationId: listAttempts
+      summary: List an order's payment attempts
+      security: *buyers
+      parameters: [*orderNo, *user]
+      responses:
+        "200":
+          description: The attempts
+          content: { application/json: { schema: { $ref: "#/components/schemas/AttemptList" } } }
+        default: *problem
   /v1/orders/{order_no}/refunds:
     post:
       tags: [Payments]
@@ -164,6 +269,20 @@ paths:
         "200":
           description: A page of cases
           content: { application/json: { schema: { $ref: "#/components/schemas/CasePage" } } }
+        default: *problem
+  /admin/v1/cases/{id}/resolve:
+    post:
+      tags: [Payments]
+      operationId: resolveCase
+      summary: Settle a case
+      parameters: [*id, *key]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/Resolution" } } }
+      responses:
+        "200":
+          description: The case
+          content: { application/json: { schema: { $ref: "#/components/schemas/Case" } } }
         default: *problem
 
   /admin/v1/products:
@@ -342,7 +461,7 @@ paths:
       tags: [Events]
       operationId: getEvent
       summary: Read an event
-      parameters: [&id { name: id, in: path, required: true, schema: { type: string } }]
+      parameters: [*id]
       responses:
         "200":
           description: The event
@@ -602,6 +721,9 @@ components:
         game: *textOrNull
         created_at: &time { $ref: "#/components/schemas/Time" }
         pay_by: *time
+        accept_by: *time
+        completed_at: *time
+        failure: { enum: [reported, declined, not_accepted] }
         coupon: *name
         metadata: { type: object }
     OrderInFull:
@@ -635,6 +757,43 @@ components:
         currency: *text
         result: { enum: [applied, refund_due, mismatch] }
         created_at: *time
+    NewAttempt:
+      type: object
+      required: [channel]
+      properties: { channel: *name, method: *name, openid: { type: string, description: For WeChat Pay's jsapi } }
+    Attempt:
+      type: object
+      required: [attempt_no, channel, method, state, expires_at]
+      properties:
+        attempt_no: *text
+        channel: *text
+        method: *textOrNull
+        state: { enum: [open, closing, closed, paid] }
+        expires_at: *time
+    AttemptList:
+      type: object
+      required: [data]
+      properties: { data: { type: array, items: { $ref: "#/components/schemas/Attempt" } }, next_cursor: *textOrNull }
+    HowToPay:
+      allOf: [{ $ref: "#/components/schemas/Attempt" }]
+      required: [order_no, amount, currency, pay]
+      properties:
+        order_no: *text
+        amount: *money
+        currency: *text
+        pay: { type: object, description: What the channel and method need }
+    Ledger:
+      allOf: *page
+      required: [balance]
+      properties:
+        balance: &change { type: integer, format: int64 }
+        data:
+          type: array
+          items:
+            type: object
+            required: [id, order_no, kind, net, commission, earning, created_at]
+            properties:
+              { id: *text, order_no: *text, kind: *text, net: *change, commission: *change, earning: *change, created_at: *time }
     NewRefund:
       type: object
       required: [amount]
@@ -654,6 +813,15 @@ components:
         detail: *text
         state: { enum: [open, resolved] }
         created_at: *time
+        refund_no: *textOrNull
+        actions: { type: array, items: *text, description: Those that can resolve it }
+        action: *textOrNull
+        note: *textOrNull
+        resolved_at: *timeOrNull
+    Resolution:
+      type: object
+      required: [action]
+      properties: { action: { enum: [refund, retry, mark_paid_out, mark_failed, dismiss] }, note: *text }
     CasePage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Case" } } } }
 
     ProductTerms:
@@ -667,6 +835,7 @@ components:
         max_quantity: { type: integer, minimum: 1, maximum: 100000, default: 10, description: For one order }
         commission_bps: &commission { type: integer, minimum: 0, maximum: 10000, default: 0 }
         game: *name
+        low_stock: { type: integer, minimum: 0, description: In place of the setting orders.low_stock }
         on_sale: { type: boolean, description: "Without it, a new product is on sale and an old one stays as it is" }
     Product:
       type: object
@@ -680,6 +849,7 @@ components:
         max_quantity: *quantity
         commission_bps: *commission
         game: *textOrNull
+        low_stock: { type: [integer, "null"] }
         on_sale: { type: boolean }
     ProductPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Product" } } } }
     CouponTerms:
@@ -728,6 +898,10 @@ components:
               cause: { enum: [repeated_in_file, in_stock, sold, other_product] }
               first_line: { type: integer, description: Where the file first has this key }
               sku: { type: string, description: The other product }
+    KeyReplacement:
+      type: object
+      required: [order_no, sku, replaced_at]
+      properties: { order_no: *text, sku: *name, replaced_at: *time }
     KeyBatch:
       type: object
       required: [batch_id, sku, state, size, sold, created_at]

@@ -39,7 +39,8 @@ const TOURS = {
 
   async orders(shop) {
     const order = await shop.order('ann', 'a', { coupon: 'C', expected_amount: 999, metadata: { note: ['x'] } });
-    await shop.read(order);
+    await shop.step(order, 'payments', { channel: 'signed' });
+    for (const path of ['', '/payments']) await shop.call('ann', 'GET', `/orders/${order.order_no}${path}`);
     for (const transaction_id of ['first', 'first', 'second']) await shop.pay(order, { transaction_id });
     await shop.pay(order, { amount: 1 });
     await shop.step(order, 'complete');
@@ -47,6 +48,22 @@ const TOURS = {
     await shop.read(order);
     await shop.cancel(succeeded(await checkOut(await shop.guest(), basket('a')), 201));
     await shop.call(null, 'GET', '/orders?limit=1&status=completed');
+  },
+
+  async fulfilment(shop) {
+    await shop.product('hour', { kind: 'service', commission_bps: 1500, low_stock: 1 });
+    const [booked, declined] = await times(2, (i) => shop.order(`guest-of-${i}`, 'hour', { provider_id: 'lee' }));
+    const failing = await shop.order('unlucky', 'a');
+    for (const order of [booked, declined, failing]) await shop.pay(order);
+    await shop.read(booked);
+    await shop.step(booked, 'accept', { provider_id: 'lee' });
+    await shop.admin('POST', `/orders/${booked.order_no}/reassign`, { provider_id: 'max' });
+    await shop.step(booked, 'complete', { provider_id: 'max' });
+    await shop.step(declined, 'decline', { provider_id: 'lee' });
+    await shop.step(failing, 'fail', { restock: false });
+    for (const path of ['ledger', 'statement']) await shop.admin('GET', `/providers/max/${path}`);
+    const { id } = (await shop.list('/cases')).find(({ kind }) => kind === 'payment_mismatch');
+    await shop.admin('POST', `/cases/${id}/resolve`, { action: 'dismiss', note: 'a test' });
   },
 
   async refusals(shop) {
@@ -60,10 +77,11 @@ const TOURS = {
   },
 
   async cardKeys(shop) {
-    const [key] = await shop.keyProduct('k', 2);
+    const [key] = await shop.keyProduct('k', 3);
     const order = await shop.order('ann', 'k');
     await shop.pay(order);
     await shop.read(order);
+    await shop.admin('POST', `/orders/${order.order_no}/replace-key`, { key });
     await shop.admin('POST', '/products/k/keys?dry_run=true&column=1', `${key}\n${key}`, {
       'content-type': 'text/csv',
     });

@@ -133,7 +133,8 @@ void add_event_routes(guard::Api& api, Configured configured) {
              if (!page) return fail(page);
              const Listing listing = list_events(reader, *page, call.query.find("order_no").value_or(""));
              json::Writer out = json::object();
-             out.objects("data", listing.messages, Deliveries(reader, configured, listing.messages))
+             const Deliveries deliveries(reader, configured, listing.messages);
+             out.objects("data", listing.messages, std::cref(deliveries))
                  .field_or_null("next_cursor", listing.next ? format_id(*listing.next) : "");
              return http::json_response(200, out.end_object().take());
            });
@@ -141,7 +142,8 @@ void add_event_routes(guard::Api& api, Configured configured) {
            [configured](store::Reader& reader, const http::Call& call) -> Result<http::Response> {
              const auto message = find_anywhere(reader, call.path_values[0]);
              if (!message) return fail(message);
-             return http::json_response(200, json::object_of(*message, Deliveries(reader, configured, {&*message, 1})));
+             const Deliveries deliveries(reader, configured, {&*message, 1});
+             return http::json_response(200, json::object_of(*message, std::cref(deliveries)));
            });
 
   const auto wishing = [&store = api.guard().store, configured](EventWrite::Wish wish) {

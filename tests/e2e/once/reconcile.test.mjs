@@ -15,8 +15,8 @@ const numberOf = (id) =>
 const fen = (yuan) => Number(yuan.replace('.', ''));
 
 /** A shop with a past: what it records now is moved to a channel and a time. Each step gives the bill's row. */
-async function shopWithPast(t) {
-  const shop = await Shop.open(t);
+async function shopWithPast(t, profile = 'sqlite') {
+  const shop = await Shop.open(t, '', { profile });
   const moves = [];
   async function pay(channel, yuan, time, { ordered = time, recorded = time } = {}) {
     await shop.product(`p${yuan}`, { price: fen(yuan) });
@@ -109,7 +109,7 @@ test('a bill that agrees does so in every form, to the fen, and one that cannot 
 });
 
 test('each difference is listed, on either side', async (t) => {
-  const { shop, pay, refund, reconcile } = await shopWithPast(t);
+  const { shop, pay, refund, reconcile } = await shopWithPast(t, 'mysql');
   const paid = [];
   for (let i = 0; i < 4; i++) paid.push(await pay('wechat', '19.90', NOON));
   const refunds = [];

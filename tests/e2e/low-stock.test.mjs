@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { basket, eventually, Shop, succeeded, uuid } from '../support/index.mjs';
+import { basket, eventually, Shop, succeeded, uuid } from './support/index.mjs';
 
 test('stock that crosses its threshold gives one alert, and another only after a real restock', async (t) => {
   const shop = await Shop.open(t);

@@ -43,10 +43,10 @@ Callers::Callers(const GatewaySettings& settings, const std::optional<std::strin
 std::string Callers::alias_of(std::string_view secret) const { return to_hex(aliases_.digest(secret)); }
 
 Result<std::string> Callers::identify(const http::Headers& headers) const {
-  static const CallerSource kBearer{Kind::header, "Authorization"};
+  static const CallerSource bearer{Kind::header, "Authorization"};
   const CallerSource& caller = *settings_.caller;
   if (caller.kind == Kind::none) return "";
-  const CallerSource& login = settings_.jwt_from ? *settings_.jwt_from : kBearer;
+  const CallerSource& login = settings_.jwt_from ? *settings_.jwt_from : bearer;
   const CallerSource& place = logins_ ? login : caller;
   const std::string written = written_at(place, headers);
   if (written.empty()) {

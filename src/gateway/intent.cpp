@@ -33,14 +33,7 @@ Task<Result<bool>> Intent::read() {
   } else {
     if (has_own_key && record.sent_key.empty() && !meant->purchase) co_return false;
     if (auto caller = is_surely_guarded ? Result<void>() : read_caller(); !caller) co_return fail(caller);
-    record.content.bytes = std::move(meant->content);
-    if (meant->purchase) record.purchase.bytes = digest_in_scope("purchase", *meant->purchase);
-    if (!has_own_key) {
-      record.scoped_key.bytes = digest_in_scope("content", record.content.bytes);
-    } else {
-      // With no key, only `same_when` can tell that it is a repeat.
-      record.scoped_key.bytes = digest_in_scope("key", record.sent_key.empty() ? random_bytes(16) : record.sent_key);
-    }
+    take_digests(std::move(*meant));
   }
   std::string_view path = request_.path();
   path = path.substr(0, std::min(path.find(';'), kShownPathSize));  // a session id may follow
@@ -48,6 +41,17 @@ Task<Result<bool>> Intent::read() {
   record.owner = static_cast<std::int64_t>(random_number() >> 1);
   record.if_unanswered = route_.takes_notices() || route_.is_observed ? State::freed : State::unknown;
   co_return true;
+}
+
+void Intent::take_digests(Meaning meant) {
+  record.content.bytes = std::move(meant.content);
+  if (meant.purchase) record.purchase.bytes = digest_in_scope("purchase", *meant.purchase);
+  if (route_.key == KeyMode::content) {
+    record.scoped_key.bytes = digest_in_scope("content", record.content.bytes);
+  } else {
+    // With no key, only `same_when` can tell that it is a repeat.
+    record.scoped_key.bytes = digest_in_scope("key", record.sent_key.empty() ? random_bytes(16) : record.sent_key);
+  }
 }
 
 // A route that names its own places takes the key from those alone.

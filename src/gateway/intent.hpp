@@ -29,6 +29,7 @@ class Intent {
   Result<void> read_caller();
   Task<Result<Meaning>> read_meaning();
   Meaning meaning() const;
+  void take_digests(Meaning meant);
   std::string digest_in_scope(std::string_view kind, std::string_view text) const;
 
   const Gateway& gateway_;

@@ -36,7 +36,7 @@ std::optional<std::string_view> take_through(std::string_view& text, std::string
   if (text.empty()) return std::nullopt;
   const void* found = memmem(text.data(), text.size(), marker.data(), marker.size());
   if (found == nullptr) return std::nullopt;
-  const std::string_view before(text.data(), static_cast<const char*>(found));
+  const std::string_view before(text.begin(), static_cast<const char*>(found));
   text.remove_prefix(before.size() + marker.size());
   return before;
 }

@@ -164,8 +164,8 @@ std::optional<Pointer> Pointer::parse(std::string_view text) {
       pointer.steps.emplace_back();
     } else if (text[at] != '~') {
       pointer.steps.back() += text[at];
-    } else if (++at < text.size() && (text[at] == '0' || text[at] == '1')) {
-      pointer.steps.back() += text[at] == '0' ? '~' : '/';
+    } else if (text.substr(at, 2) == "~0" || text.substr(at, 2) == "~1") {
+      pointer.steps.back() += text[++at] == '0' ? '~' : '/';
     } else {
       return std::nullopt;
     }

@@ -5,6 +5,8 @@
 #include <csignal>
 
 #include "app/data_folder.hpp"
+#include "guard/actions.hpp"
+#include "guard/lists.hpp"
 #include "guard/redis_gate.hpp"
 
 namespace orderonce::app {
@@ -75,6 +77,8 @@ Node::Node(Config settings)
   log::set_level(config.log_level);
   add_operations_routes();
   risk::add_risk_routes(api);
+  guard::serve_list<guard::Action>(api, "GET /admin/v1/actions", guard::write_action, {.filter = "order_no"});
+  jobs.retire_after<guard::Action>(config.guard.action_retention);
   jobs.retire<guard::StoredReply>("ages_from < ?",
                                   [this](Instant time) { return time - config.guard.reply_retention; });
 }

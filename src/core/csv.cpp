@@ -13,11 +13,12 @@ namespace {
 
 // As many as a spreadsheet has. It bounds the memory that one row can take.
 constexpr std::size_t kMaxCells = 16384;
+constexpr unsigned char kStrict = CSV_STRICT | CSV_STRICT_FINI;
 
 class Parser {
  public:
   Parser(char separator, const std::function<bool(const Row&)>& take) : take_(take) {
-    csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    csv_init(&parser_, kStrict);
     csv_set_delim(&parser_, static_cast<unsigned char>(separator));
     csv_set_blk_size(&parser_, std::size_t{1} << 20);
   }
@@ -33,7 +34,7 @@ class Parser {
       const bool is_blank = trim(text.substr(0, size)).empty();
       size = std::min(text.size(), size + (text.substr(size).starts_with("\r\n") ? 2 : 1));
       if (row_line_ == 0 && !is_blank) row_line_ = line;
-      if (csv_parse(&parser_, text.data(), size, on_cell, on_row, this) != size) return broken_quote();
+      if (!feed(text.substr(0, size))) return broken_quote();
       if (is_too_wide_) {
         return fail(Code::invalid_request, fmt::format("line {} has more than {} cells", line, kMaxCells));
       }
@@ -44,6 +45,19 @@ class Parser {
   }
 
  private:
+  // A quotation mark inside a cell that is not quoted is plain text, as spreadsheets read it. Elsewhere the parser
+  // stays strict, since a stray one would swallow the rows after it.
+  bool feed(std::string_view bytes) {
+    while (true) {
+      bytes.remove_prefix(csv_parse(&parser_, bytes.begin(), bytes.size(), on_cell, on_row, this));
+      if (bytes.empty()) return true;
+      if (parser_.quoted != 0 || csv_error(&parser_) != CSV_EPARSE) return false;
+      csv_set_opts(&parser_, 0);
+      bytes.remove_prefix(csv_parse(&parser_, bytes.begin(), 1, on_cell, on_row, this));
+      csv_set_opts(&parser_, kStrict);
+    }
+  }
+
   std::unexpected<Error> broken_quote() const {
     return fail(Code::invalid_request,
                 fmt::format("line {} is not valid CSV: a quotation mark is misplaced or never closed", row_line_));

@@ -10,6 +10,7 @@ GuardSettings GuardSettings::read(Settings& settings) {
   guard.address_rate = settings.integer("limits.address_rate", guard.address_rate, kRates);
   guard.claims = settings.boolean("guard.claims", guard.claims);
   guard.reply_retention = settings.duration("retention.replies", guard.reply_retention);
+  guard.action_retention = settings.duration("retention.actions", guard.action_retention);
   for (const std::string& range : settings.list("limits.trusted_proxies")) {
     if (!guard.trusted_proxies.add(range)) {
       settings.reject("limits.trusted_proxies", "must list addresses or ranges such as 10.0.0.0/8, not " + range);

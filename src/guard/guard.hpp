@@ -5,6 +5,7 @@
 #include "guard/gate.hpp"
 #include "guard/keys.hpp"
 #include "http/exchange.hpp"
+#include "store/schema.hpp"
 #include "store/store.hpp"
 
 namespace orderonce::guard {
@@ -18,6 +19,7 @@ struct GuardSettings {
   // False sends every repeat to the database, which shows that the promises do not rest on the gate.
   bool claims = true;
   Millis reply_retention = 24h * 30;
+  Millis action_retention = 24h * 730;
 
   static GuardSettings read(Settings& settings);
 };
@@ -39,5 +41,7 @@ struct Guard {
   // Counts a request from nobody known against its address. The error is `rate_limited`.
   Task<Result<void>> limit_address(http::Exchange& exchange, std::string_view route) const;
 };
+
+const store::Schema& guard_schema();
 
 }  // namespace orderonce::guard

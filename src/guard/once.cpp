@@ -1,6 +1,8 @@
 #include "guard/once.hpp"
 
+#include "core/encoding.hpp"
 #include "core/log.hpp"
+#include "guard/actions.hpp"
 
 namespace orderonce::guard {
 namespace {
@@ -13,6 +15,7 @@ class Transaction final : public store::Command {
   Transaction(Write& write, const Identity& identity, std::optional<Instant> token_expiry, Scope scope)
       : write_(write), identity_(identity), token_expiry_(token_expiry), scope_(scope) {}
 
+  std::optional<Action> action;  // for an operator
   std::optional<Answer> earlier;
   Result<Reply> outcome;
 
@@ -37,6 +40,11 @@ class Transaction final : public store::Command {
       outcome = write_.decide(batch, identity_);
       made_at_ = batch.now();
       if (outcome && !identity_.key.empty()) write_.remember(batch, identity_, *outcome);
+      if (outcome && action) {
+        action->order_no = outcome->order_no;
+        action->result = outcome->body;
+        record_action(batch, *action);
+      }
     }
     if (outcome) return;
     if (batch.changes() != changes) throw std::logic_error("a refused write changed rows");
@@ -79,6 +87,7 @@ class GuardedCall {
     if (verdict.answer) co_return repeat(*verdict.answer, Layer::claim);
 
     Transaction transaction(*write_, identity_, token_expiry_, Transaction::Scope::everything);
+    if (call_.caller.role == http::Role::admin) transaction.action = operator_action();
     if (auto committed = co_await commit(transaction); !committed) co_return refuse(committed.error(), Layer::database);
     if (transaction.earlier) {
       const auto answer = std::make_shared<Answer>(std::move(*transaction.earlier));
@@ -146,6 +155,13 @@ class GuardedCall {
     if (!write) co_return fail(write);
     write_ = std::move(*write);
     co_return {};
+  }
+
+  Action operator_action() const {
+    const http::Request& request = call_.request;
+    return {.action = request.method + ' ' + percent_decode(request.path()),
+            .actor = percent_decode(request.headers.find("X-Operator").value_or("")).substr(0, kMaxNameSize),
+            .address = guard_.address_of(call_.exchange)};
   }
 
   Task<Result<void>> commit(Transaction& transaction) {

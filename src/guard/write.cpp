@@ -32,21 +32,4 @@ void StoredReply::columns(store::Columns& column) {
       .fixed("ages_from", ages_from);
 }
 
-const store::Schema& guard_schema() {
-  static const store::Schema schema{"guard",
-                                    {{
-                                        R"(CREATE TABLE replies (
-  scoped_key {digest} NOT NULL PRIMARY KEY,
-  content {digest} NOT NULL,
-  status {int} NOT NULL,
-  body {text} NOT NULL,
-  order_no {name} NOT NULL,
-  created_at {int} NOT NULL,
-  ages_from {int}
-) {table})",
-                                        "CREATE INDEX replies_by_age ON replies (ages_from)",
-                                    }}};
-  return schema;
-}
-
 }  // namespace orderonce::guard

@@ -5,7 +5,6 @@
 #include "core/task.hpp"
 #include "guard/gate.hpp"
 #include "store/batch.hpp"
-#include "store/schema.hpp"
 
 namespace orderonce::guard {
 
@@ -71,7 +70,5 @@ struct StoredReply {
   store::Key key() const { return scoped_key.bytes; }
   void columns(store::Columns& column);
 };
-
-const store::Schema& guard_schema();
 
 }  // namespace orderonce::guard

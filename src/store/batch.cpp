@@ -10,15 +10,14 @@ namespace orderonce::store {
 
 // The batch's rows of one type.
 struct Batch::Rows {
-  enum class Due : std::uint8_t { nothing, insert, update };
-
   struct Slot {
     Table::AnyRow row;       // null: there is none
+    Table::AnyRow before;    // the row as the database has it, once it may differ
     bool is_known = false;   // false while it is only wanted
     bool is_stored = false;  // the database has a row under this key
     bool is_erased = false;  // and that row is to go
+    bool is_new = false;     // `row` is to be inserted
     bool is_listed = false;  // in `changed`
-    Due due = Due::nothing;
   };
   using Entry = std::pair<const Key, Slot>;
 
@@ -56,26 +55,26 @@ struct Batch::Rows {
     std::ranges::sort(changed, [](const Entry* left, const Entry* right) { return left->first < right->first; });
     std::vector<Key> removals;
     std::vector<void*> inserts;
-    std::vector<void*> updates;
-    for (Entry* entry : changed) {
-      Slot& slot = entry->second;
+    std::vector<Table::Change> updates;
+    for (const Entry* entry : changed) {
+      const Slot& slot = entry->second;
       if (slot.is_erased) removals.push_back(entry->first);
-      if (slot.due == Due::insert) inserts.push_back(slot.row.get());
-      if (slot.due == Due::update) updates.push_back(slot.row.get());
-      slot = {.row = slot.row, .is_known = true, .is_stored = slot.row != nullptr};
+      if (slot.row && slot.is_new) inserts.push_back(slot.row.get());
+      if (slot.row && !slot.is_new && slot.before) updates.push_back({slot.before.get(), slot.row.get()});
     }
-    if (table.has_changing_columns()) written_early.insert(written_early.end(), changed.begin(), changed.end());
-    changed.clear();
     table.remove(connection, removals);
     table.insert(connection, inserts);
-    table.update(connection, updates);
+    if (!updates.empty()) table.update(connection, updates);
   }
 
-  // A command may have gone on changing a row through its reference after a `select` wrote it.
-  void write_again() {
-    for (Entry* entry : written_early) {
-      if (entry->second.row && entry->second.due == Due::nothing) entry->second.due = Due::update;
-      list(*entry);
+  // A command may go on changing a row through its reference, so these are compared again at the commit.
+  void flush_early(Connection& connection) {
+    flush(connection);
+    for (Entry* entry : std::exchange(changed, {})) {
+      const Table::AnyRow row = entry->second.row;
+      entry->second = {
+          .row = row, .before = row ? table.copy(row.get()) : nullptr, .is_known = true, .is_stored = row != nullptr};
+      written_early.push_back(entry);
     }
   }
 
@@ -146,7 +145,7 @@ void* Batch::find_row(const Table& table, const Key& key) {
 }
 
 std::vector<void*> Batch::select_rows(const Table& table, std::string_view condition, Cells arguments) {
-  flush();
+  for (const auto& earlier : tables_) earlier->flush_early(connection_);
   Rows& rows = rows_of(table);
   std::string sql = table.select_where(condition);
   if (table.spec().needs_lock) sql += connection_.dialect().locking;
@@ -163,7 +162,7 @@ void* Batch::add(const Table& table, const Key& key, Table::AnyRow row, bool is_
   slot.row = std::move(row);
   slot.is_known = true;
   if (is_written) {
-    slot.due = Rows::Due::insert;
+    slot.is_new = true;
     rows.list(entry);
     ++changes_;
   }
@@ -173,7 +172,8 @@ void* Batch::add(const Table& table, const Key& key, Table::AnyRow row, bool is_
 void* Batch::mark_changed(const Table& table, const Key& key) {
   Rows& rows = rows_of(table);
   Rows::Entry& entry = rows.existing(key);
-  if (entry.second.due == Rows::Due::nothing) entry.second.due = Rows::Due::update;
+  Rows::Slot& slot = entry.second;
+  if (!slot.is_new && !slot.before) slot.before = table.copy(slot.row.get());
   rows.list(entry);
   ++changes_;
   return entry.second.row.get();
@@ -184,21 +184,19 @@ void Batch::erase_row(const Table& table, const Key& key) {
   Rows::Entry& entry = rows.existing(key);
   rows.erased.push_back(std::exchange(entry.second.row, nullptr));
   entry.second.is_erased = entry.second.is_stored;
-  entry.second.due = Rows::Due::nothing;
+
   rows.list(entry);
   ++changes_;
-}
-
-void Batch::flush() {
-  for (const auto& rows : tables_) rows->flush(connection_);
 }
 
 void Batch::commit() {
   if (must_confirm_absences_ && connection_.dialect().is_shared()) {
     for (const auto& rows : tables_) rows->confirm_absences(connection_);
   }
-  for (const auto& rows : tables_) rows->write_again();
-  flush();
+  for (const auto& rows : tables_) {
+    for (Rows::Entry* entry : rows->written_early) rows->list(*entry);
+    rows->flush(connection_);
+  }
   connection_.commit();
   for (const auto& action : after_commit_) action();
 }

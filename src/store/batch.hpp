@@ -73,13 +73,14 @@ class Batch {
     return rows;
   }
 
-  // If another node inserts the same key first, the batch runs again. Its fixed columns must be final.
+  // If another node inserts the same key first, the batch runs again.
   template <class Row>
   Row& insert(Row row) {
     const Key key = row.key();
     return *static_cast<Row*>(add(Table::of<Row>(), key, std::make_shared<Row>(std::move(row)), true));
   }
 
+  // Only the columns that end up different are written.
   template <class Row>
   Row& edit(const Row& row) {
     return *static_cast<Row*>(mark_changed(Table::of<Row>(), row.key()));
@@ -118,7 +119,6 @@ class Batch {
   void* add(const Table& table, const Key& key, Table::AnyRow row, bool is_written);
   void* mark_changed(const Table& table, const Key& key);
   void erase_row(const Table& table, const Key& key);
-  void flush();
 
   Connection& connection_;
   Instant time_;

@@ -34,6 +34,8 @@ struct Cell {
   Cell(Named auto choice) : Cell(name_of(choice)) {}
   // NOLINTEND(google-explicit-constructor)
 
+  bool operator==(const Cell&) const = default;
+
   Kind kind = Kind::null;
   std::int64_t number = 0;
   std::string_view bytes;
@@ -67,10 +69,8 @@ struct Dialect {
   std::size_t rows_per_insert;
   std::size_t rows_per_update;
   std::string_view insert_into;
-  std::string_view locking;     // ends a SELECT whose rows will be decided on
-  std::string_view on_present;  // turns an INSERT into an update; {} is the key
-  std::string_view assignment;  // of one column in such an update
-  std::string_view clock;       // selects the database's time, in milliseconds
+  std::string_view locking;  // ends a SELECT whose rows will be decided on
+  std::string_view clock;    // selects the database's time, in milliseconds
 
   // Whether other nodes write to it at the same time.
   bool is_shared() const { return family == Family::mysql; }

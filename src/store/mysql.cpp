@@ -21,11 +21,10 @@ constexpr Dialect kDialect{
     // Below the size at which MariaDB turns a list into a subquery, which would lock in another order.
     .rows_per_read = 512,
     .rows_per_insert = 2000,
-    .rows_per_update = 2000,
+    // Each row is looked for in each CASE, so the cost grows with the square of this.
+    .rows_per_update = 64,
     .insert_into = "INSERT INTO",
     .locking = " FOR UPDATE",
-    .on_present = " ON DUPLICATE KEY UPDATE",
-    .assignment = " {0} = VALUES({0})",
     .clock = "SELECT CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)",
 };
 

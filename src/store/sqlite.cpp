@@ -24,8 +24,6 @@ constexpr Dialect kDialect{
     // So does an insert, unless it need not be undone by itself. We roll back the whole transaction anyway.
     .insert_into = "INSERT OR FAIL INTO",
     .locking = "",
-    .on_present = " ON CONFLICT ({}) DO UPDATE SET",
-    .assignment = " {0} = excluded.{0}",
     .clock = "SELECT CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)",
 };
 

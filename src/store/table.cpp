@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <utility>
 
 namespace orderonce::store {
@@ -24,6 +25,21 @@ void each_chunk(const Dialect& dialect, Cells keys, const std::function<void(Cel
   }
 }
 
+// UPDATE t SET a = CASE key WHEN ? THEN ? WHEN ? THEN ? END WHERE key IN (?,?)
+std::string update_statement(std::string_view table, std::string_view key, std::span<const std::string_view> columns,
+                             std::size_t rows) {
+  std::string value = "?";
+  if (rows > 1) {
+    value = fmt::format("CASE {}", key);
+    for (std::size_t i = 0; i < rows; ++i) value += " WHEN ? THEN ?";
+    value += " END";
+  }
+  std::string assignments;
+  for (const std::string_view column : columns)
+    assignments += fmt::format("{}{} = {}", assignments.empty() ? "" : ", ", column, value);
+  return fmt::format("UPDATE {} SET {} WHERE {} IN ({})", table, assignments, key, placeholders(rows));
+}
+
 }  // namespace
 
 std::string placeholders(std::size_t count) {
@@ -32,8 +48,8 @@ std::string placeholders(std::size_t count) {
   return text;
 }
 
-void insert_cells(Connection& connection, std::string_view target, std::size_t width, Cells cells,
-                  std::size_t most_rows, std::string_view ending) {
+void insert_cells(Connection& connection, std::string_view target, std::size_t width, Cells cells) {
+  const std::size_t most_rows = connection.dialect().rows_per_insert;
   const std::string row = '(' + placeholders(width) + ')';
   std::string sql;
   std::size_t rows_in_sql = 0;
@@ -46,7 +62,6 @@ void insert_cells(Connection& connection, std::string_view target, std::size_t w
     if (rows != std::exchange(rows_in_sql, rows)) {
       sql = fmt::format("{} {} VALUES {}", connection.dialect().insert_into, target, row);
       for (std::size_t i = 1; i < rows; ++i) sql.append(",").append(row);
-      sql += ending;
     }
     connection.execute(sql, cells.first(rows * width));
     cells = cells.subspan(rows * width);
@@ -54,7 +69,7 @@ void insert_cells(Connection& connection, std::string_view target, std::size_t w
 }
 
 Table::Table(TableSpec spec, Make make, Visit visit) : spec_(spec), make_(make), visit_(visit) {
-  const AnyRow sample = make_();
+  const AnyRow sample = make_(nullptr);
   Columns describing(columns_);
   visit_(sample.get(), describing);
   for (const auto& column : columns_) column_list_.append(column_list_.empty() ? "" : ", ").append(column.name);
@@ -66,14 +81,12 @@ Table::Table(TableSpec spec, Make make, Visit visit) : spec_(spec), make_(make),
   key_is_blob_ = cells.front().kind == Cell::Kind::blob;
 }
 
-bool Table::has_changing_columns() const { return std::ranges::any_of(columns_, &Columns::Description::changes); }
-
 std::string Table::select_where(std::string_view condition) const {
   return fmt::format("SELECT {} FROM {} WHERE {}", column_list_, spec_.name, condition);
 }
 
 Table::AnyRow Table::row_from(Cells cells) const {
-  AnyRow row = make_();
+  AnyRow row = make_(nullptr);
   Columns filling(cells);
   visit_(row.get(), filling);
   return row;
@@ -112,29 +125,67 @@ void Table::remove(Connection& connection, std::span<const Key> keys) const {
 }
 
 void Table::insert(Connection& connection, std::span<void* const> rows) const {
-  if (!rows.empty()) write(connection, rows, connection.dialect().rows_per_insert, "");
-}
-
-// As an insert that meets each row, because that is the one way to update many rows in one statement.
-void Table::update(Connection& connection, std::span<void* const> rows) const {
   if (rows.empty()) return;
-  const Dialect& dialect = connection.dialect();
-  std::string ending = fmt::format(fmt::runtime(dialect.on_present), columns_.front().name);
-  for (const auto& column : columns_) {
-    if (column.changes) ending += fmt::format(fmt::runtime(dialect.assignment), column.name) + ',';
-  }
-  ending.pop_back();
-  write(connection, rows, dialect.rows_per_update, ending);
-}
-
-void Table::write(Connection& connection, std::span<void* const> rows, std::size_t most,
-                  std::string_view ending) const {
   std::vector<Cell> cells;
   cells.reserve(rows.size() * columns_.size());
   std::deque<std::string> packed;
   Columns converting(cells, packed);
   for (void* row : rows) visit_(row, converting);
-  insert_cells(connection, fmt::format("{} ({})", spec_.name, column_list_), columns_.size(), cells, most, ending);
+  insert_cells(connection, fmt::format("{} ({})", spec_.name, column_list_), columns_.size(), cells);
+}
+
+void Table::update(Connection& connection, std::span<const Change> changes) const {
+  const std::size_t width = columns_.size();
+  std::vector<Cell> cells;
+  cells.reserve(changes.size() * width * 2);
+  std::deque<std::string> packed;
+  Columns converting(cells, packed);
+  // Rows with the same changed columns share a statement.
+  std::map<std::uint64_t, std::vector<Cells>> groups;
+  for (const Change& change : changes) {
+    visit_(change.before, converting);
+    visit_(change.after, converting);
+    const Cells before = Cells(cells).last(width * 2);
+    const Cells after = Cells(cells).last(width);
+    std::uint64_t changed = 0;
+    for (std::size_t i = 0; i < width; ++i) {
+      if (before[i] == after[i]) continue;
+      if (!columns_[i].changes) throw std::logic_error(fmt::format("{}.{} is fixed", spec_.name, columns_[i].name));
+      changed |= std::uint64_t{1} << i;
+    }
+    if (changed != 0) groups[changed].push_back(after);
+  }
+  for (const auto& [changed, rows] : groups) update_columns(connection, changed, rows);
+}
+
+void Table::update_columns(Connection& connection, std::uint64_t chosen, std::span<const Cells> rows) const {
+  std::vector<std::size_t> indexes;
+  std::vector<std::string_view> names;
+  for (; chosen != 0; chosen &= chosen - 1) {
+    names.push_back(columns_[indexes.emplace_back(std::countr_zero(chosen))].name);
+  }
+  std::string sql;
+  std::size_t rows_in_sql = 0;
+  std::vector<Cell> arguments;
+  while (!rows.empty()) {
+    std::size_t count = 0;
+    for (std::size_t bytes = 0;
+         count < std::min(connection.dialect().rows_per_update, rows.size()) && bytes < kStatementBytes; ++count) {
+      for (const std::size_t index : indexes) bytes += rows[count][index].bytes.size();
+    }
+    if (count != std::exchange(rows_in_sql, count))
+      sql = update_statement(spec_.name, columns_.front().name, names, count);
+    arguments.clear();
+    for (const std::size_t index : indexes) {
+      for (const Cells row : rows.first(count)) {
+        if (count > 1) arguments.push_back(row.front());
+        arguments.push_back(row[index]);
+      }
+    }
+    for (const Cells row : rows.first(count)) arguments.push_back(row.front());
+    connection.execute(sql, arguments);
+    rows = rows.subspan(count);
+  }
 }
 
 }  // namespace orderonce::store

@@ -126,17 +126,24 @@ class Columns {
 class Table {
  public:
   using AnyRow = std::shared_ptr<void>;
+  struct Change {
+    void* before;
+    void* after;
+  };
 
   template <class Row>
   static const Table& of() {
     static const Table table(
-        Row::kTable, []() -> AnyRow { return std::make_shared<Row>(); },
+        Row::kTable,
+        [](const void* model) -> AnyRow {
+          return model != nullptr ? std::make_shared<Row>(*static_cast<const Row*>(model)) : std::make_shared<Row>();
+        },
         [](void* row, Columns& columns) { static_cast<Row*>(row)->columns(columns); });
     return table;
   }
 
   const TableSpec& spec() const { return spec_; }
-  bool has_changing_columns() const;
+  AnyRow copy(const void* row) const { return make_(row); }
   // "SELECT <columns> FROM <table> WHERE <condition>"
   std::string select_where(std::string_view condition) const;
   AnyRow row_from(Cells cells) const;
@@ -145,17 +152,17 @@ class Table {
   // Each of these takes as few statements as the dialect allows.
   void read(Connection& connection, std::span<const Key> keys, bool lock, const OnRow& on_row) const;
   void insert(Connection& connection, std::span<void* const> rows) const;
-  // The rows must exist and be locked.
-  void update(Connection& connection, std::span<void* const> rows) const;
+  // Writes the columns that differ. The rows must exist and be locked.
+  void update(Connection& connection, std::span<const Change> changes) const;
   void remove(Connection& connection, std::span<const Key> keys) const;
 
  private:
-  using Make = AnyRow (*)();
+  using Make = AnyRow (*)(const void* model);
   using Visit = void (*)(void*, Columns&);
 
   Table(TableSpec spec, Make make, Visit visit);
   std::vector<Cell> cells_of(std::span<const Key> keys) const;
-  void write(Connection& connection, std::span<void* const> rows, std::size_t most, std::string_view ending) const;
+  void update_columns(Connection& connection, std::uint64_t chosen, std::span<const Cells> rows) const;
 
   TableSpec spec_;
   Make make_;
@@ -168,9 +175,8 @@ class Table {
 // "?,?,?"
 std::string placeholders(std::size_t count);
 
-// Inserts rows of `width` cells each, in statements of at most `most_rows` that any server's packet limit allows.
+// Inserts rows of `width` cells each, in statements that any server's packet limit allows.
 // `target` is "table (columns)".
-void insert_cells(Connection& connection, std::string_view target, std::size_t width, Cells cells,
-                  std::size_t most_rows, std::string_view ending = {});
+void insert_cells(Connection& connection, std::string_view target, std::size_t width, Cells cells);
 
 }  // namespace orderonce::store

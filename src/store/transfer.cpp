@@ -51,7 +51,7 @@ void copy_table(Connection& source, Connection& target, const std::string& table
   std::int64_t rows = 0;
   std::size_t bytes = 0;
   const auto commit = [&] {
-    insert_cells(target, fmt::format("{} ({})", table, columns), width, pending, target.dialect().rows_per_insert);
+    insert_cells(target, fmt::format("{} ({})", table, columns), width, pending);
     target.commit();
     copied(std::exchange(rows, 0));
     pending.clear();

@@ -17,10 +17,11 @@ export class TcpProxy {
     const server = net.createServer({ noDelay: true }, (client) => proxy.#relay(client, targetPort));
     await once(server.listen(0, '127.0.0.1'), 'listening');
     proxy.port = server.address().port;
-    defer(t, () => {
+    proxy.close = () => {
       server.close();
       proxy.cutAll();
-    });
+    };
+    defer(t, proxy.close);
     return proxy;
   }
 

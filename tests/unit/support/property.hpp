@@ -13,7 +13,7 @@ void expect_property(Property property) {
   rc::detail::TestParams parameters;
   parameters.seed = 20270102;
   parameters.maxSuccess = 300;
-  const auto result = rc::detail::checkTestable(property, {}, parameters);
+  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
   std::ostringstream report;
   rc::detail::printResultMessage(result, report);
   EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << report.str();

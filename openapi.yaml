@@ -77,6 +77,7 @@ paths:
         - *user
         - { name: request_no, in: query, description: The key that made the order, schema: { type: string } }
         - { name: status, in: query, schema: { $ref: "#/components/schemas/OrderStatus" } }
+        - { name: user_id, in: query, description: For a merchant that sends no X-User-Id, schema: { type: string } }
         - &limit { $ref: "#/components/parameters/Limit" }
         - &cursor { $ref: "#/components/parameters/Cursor" }
       responses:
@@ -442,6 +443,17 @@ paths:
         "200":
           description: A page of alerts
           content: { application/json: { schema: { $ref: "#/components/schemas/AlertPage" } } }
+        default: *problem
+  /admin/v1/actions:
+    get:
+      tags: [Risk]
+      operationId: listActions
+      summary: List the changes that operators made, newest first
+      parameters: [{ name: order_no, in: query, schema: { type: string } }, *limit, *cursor]
+      responses:
+        "200":
+          description: A page of actions
+          content: { application/json: { schema: { $ref: "#/components/schemas/ActionPage" } } }
         default: *problem
 
   /admin/v1/events:
@@ -943,6 +955,18 @@ components:
         detail: *text
         created_at: *time
     AlertPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Alert" } } } }
+    Action:
+      type: object
+      required: [id, action, actor, address, order_no, created_at, result]
+      properties:
+        id: *text
+        action: { type: string, examples: [PUT /admin/v1/products/a, keys import a] }
+        actor: { type: [string, "null"], description: The X-Operator header of the request }
+        address: *textOrNull
+        order_no: *textOrNull
+        created_at: *time
+        result: { description: The reply that the operator got }
+    ActionPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Action" } } } }
 
     Event:
       type: object

@@ -5,6 +5,7 @@
 #include "app/progress_bar.hpp"
 #include "app/storage.hpp"
 #include "core/text.hpp"
+#include "guard/actions.hpp"
 #include "shop/card_keys/batches.hpp"
 #include "shop/card_keys/export.hpp"
 #include "shop/card_keys/import.hpp"
@@ -56,9 +57,16 @@ void print_report(const ImportReport& report) {
   if (report.batch_id) fmt::print("To undo it: orderonce keys withdraw {}\n", format_id(*report.batch_id));
 }
 
-Task<Result<void>> run_import(shop::KeyImport& import, store::Store& store, std::string_view file) {
+Task<Result<void>> run_import(shop::KeyImport& import, store::Store& store, std::string_view file, guard::Action action) {
   Result<void> done = co_await import.load(file);
-  if (done) done = co_await store.write([&](store::Batch& batch) { return import.finish(batch); });
+  if (done) {
+    action.result = json::object_of(import.report(), shop::write_report);
+    done = co_await store.write([&](store::Batch& batch) {
+      const Result<void> finished = import.finish(batch);
+      if (finished && !import.report().is_dry_run) guard::record_action(batch, action);
+      return finished;
+    });
+  }
   if (done) co_return done;
   co_await import.discard();
   co_return fail(done.error().code, with_command_line_options(done.error().detail));
@@ -74,7 +82,7 @@ int import_keys(const std::string& config_file, const KeysOptions& options) {
   ProgressBar bar(options.is_dry_run ? "Checking" : "Importing");
   shop::KeyImport import(open.shop, options.sku, reading, options.is_dry_run,
                          [&](std::int64_t done, std::int64_t total) { bar.show(done, total); });
-  open.storage.run(run_import(import, open.storage.store, file));
+  open.storage.run(run_import(import, open.storage.store, file, {.action = "keys import " + options.sku}));
   print_report(import.report());
   return 0;
 }
@@ -99,8 +107,14 @@ int export_keys(const std::string& config_file, const KeysOptions& options) {
 
 int withdraw_keys(const std::string& config_file, const KeysOptions& options) {
   OpenShop open(config_file);
-  const shop::KeyBatch withdrawn = open.storage.run(open.storage.store.write(
-      [&](store::Batch& batch) { return shop::withdraw_batch(batch, parse_id(options.batch_id).value_or(0)); }));
+  guard::Action action{.action = "keys withdraw " + options.batch_id};
+  const shop::KeyBatch withdrawn = open.storage.run(open.storage.store.write([&](store::Batch& batch) {
+    auto outcome = shop::withdraw_batch(batch, parse_id(options.batch_id).value_or(0));
+    if (!outcome) return outcome;
+    action.result = json::object_of(*outcome, shop::write_key_batch);
+    guard::record_action(batch, action);
+    return outcome;
+  }));
   fmt::print("Withdrew {} keys of {}; {} had been sold.\n", withdrawn.size - withdrawn.sold, withdrawn.sku,
              withdrawn.sold);
   return 0;

@@ -31,7 +31,9 @@ class Breaker {
   bool failed(Tick now = tick()) {
     const std::scoped_lock lock(mutex_);
     next_probe_ = now + pause_;
-    return failures_ < failures_to_open_ && ++failures_ == failures_to_open_;
+    if (failures_ == failures_to_open_) return false;
+ ++failures_;
+ return failures_ == failures_to_open_;
   }
 
   bool is_open() const {

@@ -31,12 +31,13 @@ struct Shop {
       : settings(shop_settings),
         store(shop_store),
         workers(shop_workers),
-        key_sealer(master.sealer("card key")),
+        key_sealer(key_sealer_from(master)),
         key_digests(master.mac("card key digest")),
         providers(channels::connect_all(settings.channels)) {}
 
-  const ShopSettings& settings;
-  store::Store& store;
+  static Sealer key_sealer_from(const MasterKey& master) { return master.sealer("card key"); }
+
+ const ShopSettings& settings; store::Store& store;
   Workers& workers;
   Sealer key_sealer;
   Mac key_digests;

@@ -27,7 +27,7 @@ class Jobs {
 
   // Deletes the rows for which `condition` holds. Its one argument is `limit(now)`.
   template <class Row>
-  void retire(std::string_view condition, std::function<Cell(Instant)> limit) {
+  void retire(std::string_view condition, const std::function<Cell(Instant)>& limit) {
     const std::string bounded = std::string(condition) + " LIMIT " + std::to_string(kRetiredAtOnce);
     on_one_node("retire " + std::string(Row::kTable.name), kRetirementPause, [this, bounded, limit] {
       return store_.write([&](Batch& batch) -> Result<bool> {

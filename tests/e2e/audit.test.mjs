@@ -13,6 +13,7 @@ const DAMAGE = [
   ['card keys are conserved', 'card_keys', null, 'id = 3'],
   ['card keys are conserved', 'key_digests', null, 'key_id = 1'],
   ['card keys are conserved', 'products', 'keys_left = keys_left + 1', `sku = 'k'`],
+  ['every card key opens', 'card_keys', `sealed = 'x'`, 'id = 2'],
   ['each paid order has its card keys', 'key_batches', 'sold = 0'],
   ['each paid order has its card keys', 'deliveries', 'order_id = 1'],
   ['every payment', 'payments', null, `result = 'applied'`],

@@ -107,4 +107,7 @@ test('lists run newest first, page by page, and filter by buyer, status and key'
   assert.equal(await pages(null, 'request_no=k1'), '10');
   assert.equal(await pages('ann', 'request_no=k1'), '0');
   assert.equal(await pages('bo', 'request_no=k1&status=paid'), '');
+  assert.equal(await pages(null, 'user_id=bo&_=1'), '41');
+  refused(await shop.call('ann', 'GET', '/orders?user_id=bo'), 403, 'forbidden');
+  refused(await shop.call(null, 'GET', '/orders?requestNo=k1'), 400, 'invalid_request');
 });

@@ -26,7 +26,22 @@ std::optional<KeyBatch> batch_that_keeps(store::Reader& reader, std::int64_t key
   return batch;
 }
 
+void write_duplicate(json::Writer& out, const ImportReport::Duplicate& duplicate) {
+  out.field("line", static_cast<std::int64_t>(duplicate.line)).field("cause", duplicate.cause);
+  if (duplicate.first_line != 0) out.field("first_line", static_cast<std::int64_t>(duplicate.first_line));
+  if (!duplicate.sku.empty()) out.field("sku", duplicate.sku);
+}
+
 }  // namespace
+
+void write_report(json::Writer& out, const ImportReport& report) {
+  out.field("added", report.added)
+      .field("duplicates", report.duplicates)
+      .field("dry_run", report.is_dry_run)
+      .field("batch_id", report.batch_id.transform(format_id))
+      .field("first_line", static_cast<std::int64_t>(report.first_line))
+      .objects("duplicate_lines", report.listed, write_duplicate);
+}
 
 KeyImport::KeyImport(const Shop& shop, std::string sku, KeyFileOptions options, bool is_dry_run, Progress progress)
     : shop_(shop),

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/ids.hpp"
+#include "core/json_writer.hpp"
 #include "shop/card_keys/key_file.hpp"
 #include "shop/shop.hpp"
 
@@ -31,6 +32,8 @@ struct ImportReport {
 constexpr auto names_of(ImportReport::Cause /*tag*/) {
   return names("repeated_in_file", "in_stock", "sold", "other_product");
 }
+
+void write_report(json::Writer& out, const ImportReport& report);
 
 // Adds a file's keys to a product, all or none. They are written a little at a time, so that selling goes on, into a
 // batch that counts for nothing until one last command puts it on sale.

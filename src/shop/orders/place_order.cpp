@@ -73,13 +73,14 @@ class PlaceOrder final : public guard::Write {
     return guard::Reply{201, order_as_created(order), order.order_no};
   }
 
-  // The order is its key's record.
+  // The order is its key's record, so a buyer who has never ordered has none to look for.
   void prefetch_record(store::Batch& batch, const guard::Identity& identity) override {
-    batch.want<OrderByKey>(request_key_for(identity.key, user_id_));
+    if (batch.peek<Buyer>(user_id_) != nullptr) batch.want<OrderByKey>(request_key_for(identity.key, user_id_));
   }
 
   std::optional<guard::Answer> recall(store::Batch& batch, const guard::Identity& identity) override {
-    const auto* found = batch.find<OrderByKey>(request_key_for(identity.key, user_id_));
+    if (batch.find<Buyer>(user_id_) == nullptr) return std::nullopt;
+ const auto* found = batch.find<OrderByKey>(request_key_for(identity.key, user_id_));
     if (found == nullptr) return std::nullopt;
     const Order& order = found->order;
     return guard::Answer{

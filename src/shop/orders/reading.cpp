@@ -9,6 +9,8 @@ namespace {
 
 // How many of a buyer's orders one page looks through for those of one status.
 constexpr int kMaxOrdersWalked = 5000;
+// Besides those that begin with an underscore, which clients add against caches.
+constexpr auto kListParameters = names("request_no", "status", "user_id", "limit", "cursor");
 
 struct Filter {
   std::string_view user_id;
@@ -74,10 +76,18 @@ Result<http::Response> show_order(const Shop& shop, store::Reader& reader, const
 }
 
 Result<http::Response> list_orders(store::Reader& reader, const http::Call& call) {
+  // A misspelt request_no would list every order, and a backend that looks for its lost one would take the first.
+  for (const auto& [name, value] : call.query) {
+    if (std::ranges::find(kListParameters, name) != kListParameters.end() || name.starts_with('_')) continue;
+    return fail(Code::invalid_request, fmt::format("{} is not known; orders are listed by request_no, status and user_id", name));
+  }
   const auto page = http::Page::newest_first(call.query);
   if (!page) return fail(page);
+  const std::string_view caller = call.caller.user_id;
+  const std::string_view buyer = call.query.find("user_id").value_or(caller);
+  if (!caller.empty() && buyer != caller) return fail(Code::forbidden, "user_id names another buyer");
   const std::string_view status = call.query.find("status").value_or("");
-  const Filter filter{call.caller.user_id, call.query.find("request_no").value_or(""), from_name<Status>(status)};
+  const Filter filter{buyer, call.query.find("request_no").value_or(""), from_name<Status>(status)};
   if (!status.empty() && !filter.status) return fail(Code::invalid_request, "status must be " + choices<Status>());
   if (filter.request_no.contains('\t')) return fail(Code::invalid_request, "request_no must be printable ASCII");
 

@@ -90,7 +90,7 @@ const TOURS = {
   },
 
   async operations(shop) {
-    for (const path of ['/cases?state=open', '/interceptions', '/alerts'])
+    for (const path of ['/cases?state=open', '/interceptions', '/alerts', '/actions'])
       await eventually(`${path} has rows`, async () => (await shop.list(path)).length > 0);
     for (const path of ['/healthz', '/readyz', '/metrics']) await send(shop.adminPort, 'GET', path);
     assert.equal((await send(shop.port, 'GET', '/openapi.yaml')).text, OPENAPI);

@@ -12,7 +12,7 @@ export const demoArguments = (folder) => ['demo', '--port', '0', '--admin-port',
 export const storedSecret = (folder, name) =>
   readFileSync(join(folder, 'secrets.env'), 'utf8').match(new RegExp(`^ORDERONCE_SECRETS_${name}=(.{32,})$`, 'm'))[1];
 
-/** Gives its `child`, and `ann`, who calls as with `Shop.as`. */
+/** Gives its `child` and `port`, and `ann`, who calls as with `Shop.as`. */
 export async function startDemo(t, folder) {
   const child = spawnOrderonce(demoArguments(folder));
   defer(t, () => child.stop('SIGKILL').then(() => child.assertSound()));
@@ -24,5 +24,5 @@ export async function startDemo(t, folder) {
   const headers = { authorization: `Bearer ${storedSecret(folder, 'API_KEY')}`, 'x-user-id': 'ann' };
   const ann = (method, path, body, more) =>
     send(port, method, `/v1${path}`, { body, headers: { ...headers, ...more } });
-  return { child, ann };
+  return { child, port, ann };
 }

@@ -1,9 +1,8 @@
 #include "channels/bills/cells.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "channels/alipay/account.hpp"
 #include "core/csv.hpp"
 #include "core/text.hpp"
 
@@ -47,12 +46,8 @@ std::vector<std::string> split_bill_line(std::string_view line, char separator, 
 
 std::optional<Money> parse_bill_amount(std::string_view text) {
   const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  const std::string_view whole = take_until(text, '.');
-  if (whole.empty() || text.size() > 2) return std::nullopt;
-  const auto fen = parse_integer(fmt::format("{}{:0<2}", whole, text));
-  if (!fen || whole.starts_with('-') || *fen > kMaxAmount) return std::nullopt;
-  return is_negative ? -*fen : *fen;
+  const auto fen = alipay::from_yuan(text.substr(is_negative ? 1 : 0));
+  return fen && is_negative ? -*fen : fen;
 }
 
 std::optional<Instant> parse_bill_time(std::string_view text) {
@@ -78,6 +73,6 @@ std::string format_bill_day(Instant time) {
   return local.substr(0, local.find(' '));
 }
 
-std::string format_bill_amount(Money fen) { return fmt::format("{}.{:02}", fen / 100, fen % 100); }
+std::string format_bill_amount(Money fen) { return alipay::to_yuan(fen); }
 
 }  // namespace orderonce::channels

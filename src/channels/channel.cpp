@@ -14,6 +14,8 @@ Channels read_channels(Settings& settings) {
   return channels;
 }
 
+bool pays_refunds_itself(std::string_view channel) { return channel == "wechat" || channel == "alipay"; }
+
 Providers connect_all(const Channels& channels) {
   Providers providers;
   for (const auto& [name, channel] : channels) {

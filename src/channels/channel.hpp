@@ -76,6 +76,8 @@ using Channels = std::map<std::string, std::shared_ptr<Channel>, std::less<>>;
 
 // Those that are set up under [payments].
 Channels read_channels(Settings& settings);
+// On any other channel the merchant pays refunds out.
+bool pays_refunds_itself(std::string_view channel);
 
 using Providers = std::map<std::string, std::shared_ptr<Provider>, std::less<>>;
 

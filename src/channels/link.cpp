@@ -75,9 +75,4 @@ std::string text_in(const json::Value& object, std::string_view member) {
   return value != nullptr && value->type != json::Value::Type::null ? value->text : "";
 }
 
-std::string china_time(Instant time) {
-  const std::string text = format_time(time + 8h);
-  return text.substr(0, text.find('.'));
-}
-
 }  // namespace orderonce::channels

@@ -52,7 +52,4 @@ class Link {
 // A scalar member as text. Empty if there is none.
 std::string text_in(const json::Value& object, std::string_view member);
 
-// "2030-01-31T23:59:59" in UTC+8, which has no summer time.
-std::string china_time(Instant time);
-
 }  // namespace orderonce::channels

@@ -54,6 +54,7 @@ test('paying twice gives one delivery and one refund', async (t) => {
   assert.deepEqual(results.sort(), ['applied', 'refund_due']);
   const [refund, ...others] = (await shop.read(order)).refunds;
   assert.deepEqual([refund.amount, others], [1000, []]);
+  assert.deepEqual(await shop.refundEvents(order), ['refund.requested']);
   succeeded(await shop.notify('refund.succeeded', { refund_no: refund.refund_no }));
   const now = await shop.read(order);
   assert.deepEqual([now.status, now.keys.length, now.refunds[0].status], ['completed', 1, 'succeeded']);

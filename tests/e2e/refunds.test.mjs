@@ -26,6 +26,12 @@ test('refunds through the channels', TOGETHER, async (t) => {
       assert.deepEqual(channel.paidBack(trade), [300, 350, 350]);
     },
 
+    async 'the merchant is not asked to pay out what the channel pays'() {
+      const { order } = await shop.paidThrough(channel);
+      await shop.startRefund(order, 300);
+      assert.deepEqual(await shop.refundEvents(order), ['refund.started']);
+    },
+
     async 'a refusal after a lost answer does not fail a refund that was made'() {
       const { order, trade } = await shop.paidThrough(channel, { price: 777 });
       const mend = channel.on('after', 'refund', '', (call) => {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "channels/china.hpp"
 #include "core/text.hpp"
 
 namespace orderonce::channels::alipay {
@@ -68,15 +69,6 @@ Result<Trade> read_trade(const std::function<std::string(std::string_view)>& mem
     return fail(Code::invalid_request, "a paid trade needs out_trade_no, trade_no and total_amount");
   }
   return Trade{Trade::State::paid, {order_no_in(attempt_no), trade_no, *amount, "CNY", attempt_no}};
-}
-
-std::string to_yuan(Money fen) { return fmt::format("{}.{:02}", fen / 100, fen % 100); }
-
-std::optional<Money> from_yuan(std::string_view text) {
-  const std::string_view whole = take_until(text, '.');
-  if (whole.empty() || whole.starts_with('-') || text.size() > 2) return std::nullopt;
-  const auto fen = parse_integer(fmt::format("{}{:0<2}", whole, text));
-  return fen <= kMaxAmount ? fen : std::nullopt;
 }
 
 }  // namespace orderonce::channels::alipay

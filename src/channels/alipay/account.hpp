@@ -28,10 +28,6 @@ std::string text_to_sign(const Form& form);
 // From the members that notices and the answers to queries share.
 Result<Trade> read_trade(const std::function<std::string(std::string_view)>& member);
 
-// Exact, with no floating point on the way.
-std::string to_yuan(Money fen);
-std::optional<Money> from_yuan(std::string_view text);
-
 std::shared_ptr<Provider> make_provider(const Account& account);
 
 }  // namespace orderonce::channels::alipay

@@ -1,6 +1,7 @@
 #include "channels/alipay/channel.hpp"
 
 #include "channels/alipay/account.hpp"
+#include "channels/china.hpp"
 
 namespace orderonce::channels::alipay {
 namespace {

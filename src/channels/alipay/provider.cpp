@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "channels/alipay/account.hpp"
+#include "channels/china.hpp"
 #include "core/encoding.hpp"
 #include "core/json_writer.hpp"
 #include "core/text.hpp"
@@ -9,12 +10,6 @@ namespace orderonce::channels::alipay {
 namespace {
 
 constexpr std::string_view kNoSuchTrade = "ACQ.TRADE_NOT_EXIST";
-
-std::string alipay_time(Instant time) {
-  std::string text = china_time(time);
-  text[text.find('T')] = ' ';
-  return text;
-}
 
 std::string encoded(const Form& form) {
   Form escaped;
@@ -59,7 +54,7 @@ class AlipayProvider final : public Provider {
     json::Writer content = about_trade(charge.attempt_no);
     content.field("total_amount", to_yuan(charge.amount))
         .field("subject", charge.subject)
-        .field("time_expire", alipay_time(charge.expires_at));
+        .field("time_expire", china_time(charge.expires_at));
     Form form{{"notify_url", account_.link.notify_url}};
 
     // The browser takes these two to Alipay itself.
@@ -124,7 +119,7 @@ class AlipayProvider final : public Provider {
                  {"method", "alipay.trade." + method},
                  {"charset", "utf-8"},
                  {"sign_type", "RSA2"},
-                 {"timestamp", alipay_time(now())},
+                 {"timestamp", china_time(now())},
                  {"version", "1.0"},
                  {"biz_content", content.end_object().take()}});
     if (!account_.app_cert_sn.empty()) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "channels/alipay/account.hpp"
+#include "channels/china.hpp"
 #include "core/csv.hpp"
 #include "core/text.hpp"
 
@@ -46,7 +46,7 @@ std::vector<std::string> split_bill_line(std::string_view line, char separator, 
 
 std::optional<Money> parse_bill_amount(std::string_view text) {
   const bool is_negative = text.starts_with('-');
-  const auto fen = alipay::from_yuan(text.substr(is_negative ? 1 : 0));
+  const auto fen = from_yuan(text.substr(is_negative ? 1 : 0));
   return fen && is_negative ? -*fen : fen;
 }
 
@@ -61,18 +61,11 @@ std::optional<Instant> parse_bill_time(std::string_view text) {
   return parse_time(spelt + "+08:00");
 }
 
-Instant bill_day_of(Instant time) { return std::chrono::floor<std::chrono::days>(time + kBillOffset) - kBillOffset; }
-
-std::string format_bill_time(Instant time) {
-  const std::string local = format_time(time + kBillOffset);
-  return local.substr(0, local.find('.')).replace(local.find('T'), 1, " ");
-}
+Instant bill_day_of(Instant time) { return std::chrono::floor<std::chrono::days>(time + kChinaOffset) - kChinaOffset; }
 
 std::string format_bill_day(Instant time) {
-  const std::string local = format_bill_time(time);
+  const std::string local = china_time(time);
   return local.substr(0, local.find(' '));
 }
-
-std::string format_bill_amount(Money fen) { return alipay::to_yuan(fen); }
 
 }  // namespace orderonce::channels

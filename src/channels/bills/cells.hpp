@@ -10,9 +10,6 @@
 // How bills spell their cells, as the channels write them and as a spreadsheet saves them again.
 namespace orderonce::channels {
 
-// Bills are in Beijing time, which has no daylight saving.
-constexpr std::chrono::hours kBillOffset{8};
-
 // Trimmed, and without WeChat's backticks. `width` is the header's, or zero for the header itself.
 std::vector<std::string> split_bill_line(std::string_view line, char separator, std::size_t width);
 
@@ -23,9 +20,6 @@ std::optional<Instant> parse_bill_time(std::string_view text);
 
 // The instant at which the bill's day begins.
 Instant bill_day_of(Instant time);
-// "2027-01-02 23:59:58"
-std::string format_bill_time(Instant time);
 std::string format_bill_day(Instant time);
-std::string format_bill_amount(Money fen);
 
 }  // namespace orderonce::channels

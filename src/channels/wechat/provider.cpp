@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "channels/china.hpp"
 #include "channels/wechat/account.hpp"
 #include "core/crypto.hpp"
 #include "core/encoding.hpp"
@@ -24,7 +25,7 @@ class WechatProvider final : public Provider {
         .field("mchid", account_.mch_id)
         .field("description", charge.subject)
         .field("out_trade_no", charge.attempt_no)
-        .field("time_expire", china_time(charge.expires_at) + "+08:00")
+        .field("time_expire", china_time(charge.expires_at, 'T') + "+08:00")
         .field("notify_url", account_.link.notify_url);
     body.name("amount").begin_object().field("total", charge.amount).field("currency", "CNY").end_object();
     if (is_jsapi) body.name("payer").begin_object().field("openid", charge.method.payer).end_object();

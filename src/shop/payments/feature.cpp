@@ -35,7 +35,8 @@ constexpr std::string_view kRefunds = R"(CREATE TABLE refunds (
   status {name} NOT NULL,
   accepted {int} NOT NULL,
   due_at {int},
-  waiting_since {int}
+  waiting_since {int},
+  retried_at {int}
 ) {table})";
 
 constexpr std::string_view kAttempts = R"(CREATE TABLE attempts (

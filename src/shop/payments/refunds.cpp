@@ -59,7 +59,9 @@ void announce(store::Batch& batch, const Refund& refund, const Payment& payment)
       .field("transaction_id", payment.transaction_id)
       .field("amount", refund.amount)
       .field("currency", payment.currency);
-  events::emit(batch, "refund.requested", data.end_object().take());
+  // A merchant who pays out what is requested must never hear that of a refund which the channel pays.
+  events::emit(batch, channels::pays_refunds_itself(payment.channel) ? "refund.started" : "refund.requested",
+               data.end_object().take());
 }
 
 const Refund& add_refund(store::Batch& batch, const Payment& payment, Money amount) {
@@ -144,7 +146,7 @@ void retry_refund(store::Batch& batch, const Refund& refund) {
     return;
   }
   // Written, so that on Galera it conflicts with a success that another node records now.
-  batch.edit(refund);
+  batch.edit(refund).retried_at = batch.now();
   if (refund.is_surplus) {
     return_payment(batch, payment);
   } else {

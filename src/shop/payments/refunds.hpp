@@ -7,7 +7,7 @@
 
 namespace orderonce::shop {
 
-// Starts to return part of a payment, and emits `refund.requested`. For the payment that paid the order, the amount
+// Starts to return part of a payment, and emits its event. For the payment that paid the order, the amount
 // must be within what is left to refund.
 const Refund& start_refund(store::Batch& batch, const Order& order, const Payment& payment, Money amount);
 

@@ -25,7 +25,8 @@ void Refund::columns(store::Columns& column) {
       .changing("status", status)
       .changing("accepted", is_accepted)
       .changing("due_at", due_at)
-      .changing("waiting_since", waiting_since);
+      .changing("waiting_since", waiting_since)
+      .changing("retried_at", retried_at);
 }
 
 void write_payment(json::Writer& out, const Payment& payment) {

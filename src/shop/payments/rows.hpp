@@ -49,6 +49,7 @@ struct Refund {
   bool is_accepted = false;
   std::optional<Instant> due_at;         // of the next call to the channel, while it is pending
   std::optional<Instant> waiting_since;  // while it is pending and no operator has been shown it
+  std::optional<Instant> retried_at;     // under a new number, after it failed
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "channels/bills/cells.hpp"
+#include "channels/china.hpp"
 #include "shop/orders/order.hpp"
 #include "shop/payments/rows.hpp"
 
@@ -14,8 +15,8 @@ namespace orderonce::shop {
 namespace {
 
 using channels::BillRow;
-using channels::format_bill_amount;
-using channels::format_bill_time;
+using channels::china_time;
+using channels::to_yuan;
 using DifferenceKind = Difference::Kind;
 
 constexpr Millis kDay = 24h;
@@ -60,14 +61,14 @@ class Reconciler {
       if (payments_.listed_in.contains(payment.transaction_id)) return;
       report_unlisted(payments_, earliest, recorded,
                       fmt::format("payment {} of {} for order {}, recorded {}", payment.transaction_id,
-                                  format_bill_amount(payment.amount), payment.order_no, format_bill_time(recorded)));
+                                  to_yuan(payment.amount), payment.order_no, china_time(recorded)));
     });
     each_recorded<Refund>(refunds_, [&](const Refund& refund) {
       if (refund.status != RefundStatus::succeeded || refunds_.listed_in.contains(refund.refund_no)) return;
       const Instant started = time_of(refund.id);
-      report_unlisted(refunds_, started, started + kRefundDelay,
-                      fmt::format("refund {} of {}, started {}", refund.refund_no, format_bill_amount(refund.amount),
-                                  format_bill_time(started)));
+      report_unlisted(
+          refunds_, started, started + kRefundDelay,
+          fmt::format("refund {} of {}, started {}", refund.refund_no, to_yuan(refund.amount), china_time(started)));
     });
     return std::move(result_);
   }
@@ -86,8 +87,8 @@ class Reconciler {
     if (!difference) return;
     add(difference->kind,
         fmt::format("{} {} of {} for {}, at {} ({} line {}): {}", row.is_refund ? "refund" : "payment",
-                    number.empty() ? "with no number" : number, format_bill_amount(row.amount), row.merchant_order_no,
-                    format_bill_time(row.time), daily.name, row.line, difference->detail));
+                    number.empty() ? "with no number" : number, to_yuan(row.amount), row.merchant_order_no,
+                    china_time(row.time), daily.name, row.line, difference->detail));
   }
 
   // Whenever it was recorded, so that a late notice is no difference.
@@ -123,7 +124,7 @@ class Reconciler {
   }
 
   static Difference other_amount(Money ours) {
-    return {DifferenceKind::amount_differs, "the shop has " + format_bill_amount(ours)};
+    return {DifferenceKind::amount_differs, "the shop has " + to_yuan(ours)};
   }
 
   // The channel's rows that may belong to one of the days.

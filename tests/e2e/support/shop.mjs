@@ -114,6 +114,15 @@ export class Shop extends Deployment {
     return this.step(order, 'refunds', { amount }, { 'idempotency-key': key });
   }
 
+  /** The types of the events about this order's refunds, once there is one. */
+  refundEvents(order) {
+    return eventually('a refund has an event', async () => {
+      const types = (await this.list(`/events?order_no=${order.order_no}`)).map((event) => event.type);
+      const found = types.filter((type) => type.startsWith('refund.'));
+      return found.length > 0 && found;
+    });
+  }
+
   async orders(user) {
     const all = [];
     for (let cursor = ''; cursor !== null; ) {

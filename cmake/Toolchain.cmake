@@ -11,6 +11,11 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -fstack-protector-strong)
 add_link_options(-pie LINKER:-z,relro,-z,now)
 
+# Most presets compile and lint each module as one file, which reads the headers once and is several times faster.
+# So a name that is private to a file must still be unique in its module.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_DISABLE_PRECOMPILE_HEADERS ${CMAKE_UNITY_BUILD})
+
 set(SANITIZERS "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 if(SANITIZERS)
   add_compile_options(-fsanitize=${SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -40,7 +40,7 @@ std::string with_command_line_options(std::string message) {
   return message;
 }
 
-std::string describe(const ImportReport::Duplicate& duplicate) {
+std::string describe_duplicate(const ImportReport::Duplicate& duplicate) {
   switch (duplicate.cause) {
     case ImportReport::Cause::repeated_in_file: return fmt::format("repeats line {}", duplicate.first_line);
     case ImportReport::Cause::in_stock: return "is in stock already";
@@ -50,14 +50,16 @@ std::string describe(const ImportReport::Duplicate& duplicate) {
 }
 
 void print_report(const ImportReport& report) {
-  for (const auto& duplicate : report.listed) fmt::print("line {}: skipped, {}\n", duplicate.line, describe(duplicate));
+  for (const auto& duplicate : report.listed)
+    fmt::print("line {}: skipped, {}\n", duplicate.line, describe_duplicate(duplicate));
   if (const auto more = report.duplicates - std::ssize(report.listed)) fmt::print("and {} more\n", more);
   fmt::print("{} {} keys, from line {} on; {} duplicates.\n", report.is_dry_run ? "Dry run: would add" : "Added",
              report.added, report.first_line, report.duplicates);
   if (report.batch_id) fmt::print("To undo it: orderonce keys withdraw {}\n", format_id(*report.batch_id));
 }
 
-Task<Result<void>> run_import(shop::KeyImport& import, store::Store& store, std::string_view file, guard::Action action) {
+Task<Result<void>> run_import(shop::KeyImport& import, store::Store& store, std::string_view file,
+                              guard::Action action) {
   Result<void> done = co_await import.load(file);
   if (done) {
     action.result = json::object_of(import.report(), shop::write_report);

@@ -7,7 +7,7 @@ namespace {
 
 // An answer is held in up to four copies on its way: as read, sealed, as a row, and on the wire.
 constexpr std::size_t kAnswerMemory = 64 << 20;
-constexpr std::size_t kUsualHeadSize = 256;
+constexpr std::size_t kUsualAnswerHeadSize = 256;
 
 }  // namespace
 
@@ -25,7 +25,7 @@ Task<bool> Answers::Share::take(std::size_t bytes, Tick deadline) {
 
 std::string Answers::seal(const http::Response& answer, std::string_view scoped_key) const {
   std::string text;
-  text.reserve(kUsualHeadSize + answer.body.size());
+  text.reserve(kUsualAnswerHeadSize + answer.body.size());
   for (const auto& [name, value] : answer.headers) {
     if (!equals_ignoring_case(name, "Set-Cookie")) text.append(name).append(":").append(value).append("\n");
   }

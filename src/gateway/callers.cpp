@@ -1,5 +1,7 @@
 #include "gateway/callers.hpp"
 
+#include <fmt/core.h>
+
 #include <fstream>
 
 #include "core/encoding.hpp"

@@ -1,5 +1,7 @@
 #include "gateway/forward.hpp"
 
+#include <fmt/core.h>
+
 #include "gateway/content.hpp"
 #include "gateway/path.hpp"
 #include "gateway/relay.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "core/log.hpp"
 #include "gateway/cors.hpp"
 #include "gateway/forward.hpp"

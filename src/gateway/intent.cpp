@@ -1,5 +1,7 @@
 #include "gateway/intent.hpp"
 
+#include <fmt/core.h>
+
 #include "core/encoding.hpp"
 #include "gateway/content.hpp"
 #include "guard/once.hpp"

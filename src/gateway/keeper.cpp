@@ -1,10 +1,11 @@
 #include "gateway/keeper.hpp"
 
+#include <fmt/core.h>
 namespace orderonce::gateway {
 namespace {
 
 constexpr std::int64_t kRowsAtOnce = 500;
-constexpr Millis kLongestPause = 500ms;
+constexpr Millis kLongestTendingPause = 500ms;
 constexpr Millis kRetirementPause = 1s;
 
 // A `LargeAnswer` without its bytes, for deleting it.
@@ -62,7 +63,8 @@ Keeper::Keeper(const GatewaySettings& settings, store::Store& store, store::Jobs
     : settings_(settings),
       store_(store),
       unknown_(metrics::gauge("orderonce_gateway_unknown", "Requests whose outcome waits for an operator")) {
-  jobs.on_every_node("tend gateway requests", std::min(settings.lease / 8, kLongestPause), [this] { return tend(); });
+  jobs.on_every_node("tend gateway requests", std::min(settings.lease / 8, kLongestTendingPause),
+                     [this] { return tend(); });
   jobs.on_one_node("retire gateway_requests", kRetirementPause, [this] { return retire(); });
 }
 

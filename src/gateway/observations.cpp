@@ -1,5 +1,7 @@
 #include "gateway/observations.hpp"
 
+#include <fmt/core.h>
+
 #include "core/json_writer.hpp"
 #include "core/log.hpp"
 
@@ -33,6 +35,7 @@ void add_to_stored(store::Batch& batch, const Observation& counted, Id write_id)
     return;
   }
   sum.times += stored->times;
+  sum.first_at = std::min(sum.first_at, stored->first_at);
   batch.edit(*stored) = std::move(sum);
 }
 
@@ -42,7 +45,7 @@ void Observation::columns(store::Columns& column) {
   column.fixed("digest", digest)
       .fixed("route", route)
       .fixed("outcome", outcome)
-      .fixed("first_at", first_at)
+      .changing("first_at", first_at)
       .changing("times", times)
       .changing("last_at", last_at)
       .changing("last_caller", last_caller)

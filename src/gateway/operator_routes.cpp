@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "gateway/gateway.hpp"
 #include "http/page.hpp"
 

@@ -1,5 +1,7 @@
 #include "gateway/records.hpp"
 
+#include <fmt/core.h>
+
 #include "gateway/answers.hpp"
 #include "risk/alerts.hpp"
 

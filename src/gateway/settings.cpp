@@ -1,5 +1,7 @@
 #include "gateway/settings.hpp"
 
+#include <fmt/core.h>
+
 #include "core/text.hpp"
 
 namespace orderonce::gateway {

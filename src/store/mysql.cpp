@@ -16,7 +16,7 @@ namespace {
 using Kind = DatabaseError::Kind;
 using Tls = MysqlSettings::Tls;
 
-constexpr Dialect kDialect{
+constexpr Dialect kMysql{
     .family = Dialect::Family::mysql,
     // Below the size at which MariaDB turns a list into a subquery, which would lock in another order.
     .rows_per_read = 512,
@@ -83,7 +83,7 @@ class MysqlConnection final : public Connection {
          {});
   }
 
-  const Dialect& dialect() const override { return kDialect; }
+  const Dialect& dialect() const override { return kMysql; }
 
   void query(std::string_view sql, Cells arguments, const OnRow& on_row) override {
     hold_back(sql, arguments);
@@ -220,7 +220,7 @@ class MysqlDatabase final : public Database {
  public:
   explicit MysqlDatabase(MysqlSettings settings) : settings_(std::move(settings)) {}
 
-  const Dialect& dialect() const override { return kDialect; }
+  const Dialect& dialect() const override { return kMysql; }
 
   // Always in the listed order, so that the nodes agree on one Galera member to write to.
   std::unique_ptr<Connection> connect(Purpose purpose) override {

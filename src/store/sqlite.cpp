@@ -15,7 +15,7 @@ namespace {
 
 using Kind = DatabaseError::Kind;
 
-constexpr Dialect kDialect{
+constexpr Dialect kSqlite{
     .family = Dialect::Family::sqlite,
     .rows_per_read = 64,
     .rows_per_insert = 16,
@@ -74,7 +74,7 @@ class SqliteConnection final : public Connection {
     }
   }
 
-  const Dialect& dialect() const override { return kDialect; }
+  const Dialect& dialect() const override { return kSqlite; }
 
   void query(std::string_view sql, Cells arguments, const OnRow& on_row) override {
     // Reset however this ends, or the statement would keep its snapshot.
@@ -152,7 +152,7 @@ class SqliteDatabase final : public Database {
  public:
   explicit SqliteDatabase(std::filesystem::path file) : file_(std::move(file)) {}
 
-  const Dialect& dialect() const override { return kDialect; }
+  const Dialect& dialect() const override { return kSqlite; }
   std::unique_ptr<Connection> connect(Purpose purpose) override {
     return std::make_unique<SqliteConnection>(file_, purpose);
   }

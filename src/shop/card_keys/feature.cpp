@@ -23,7 +23,7 @@ constexpr std::string_view kReplacements = R"(CREATE TABLE key_replacements (
   created_at {int} NOT NULL
 ) {table})";
 
-void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
+void install_card_keys(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   add_card_key_routes(shop, api);
   jobs.on_one_node("delete withdrawn keys", 2s, [&] { return delete_withdrawn_keys(shop.store); });
 }
@@ -42,7 +42,7 @@ Feature card_keys_feature() {
       "CREATE INDEX deliveries_by_order ON deliveries (order_id)",
       kReplacements,
   };
-  return {.schema = {"card_keys", {first}}, .checks = card_key_checks(), .install = install};
+  return {.schema = {"card_keys", {first}}, .checks = card_key_checks(), .install = install_card_keys};
 }
 
 }  // namespace orderonce::shop

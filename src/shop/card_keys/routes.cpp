@@ -1,5 +1,7 @@
 #include "shop/card_keys/routes.hpp"
 
+#include <fmt/core.h>
+
 #include "core/text.hpp"
 #include "guard/lists.hpp"
 #include "shop/card_keys/batches.hpp"

@@ -41,7 +41,7 @@ constexpr std::string_view kCouponUses = R"(CREATE TABLE coupon_uses (
   uses {int} NOT NULL
 ) {keyed_table})";
 
-void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
+void install_catalogue(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   add_product_routes(api);
   add_coupon_routes(api);
   jobs.on_one_node("report low stock", 1s, [&] { return report_low_stock(shop); });
@@ -51,7 +51,7 @@ void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
 
 // Stock and coupon uses are checked with the orders that hold them.
 Feature catalogue_feature() {
-  return {.schema = {"catalogue", {{kProducts, kCoupons, kCouponUses}}}, .install = install};
+  return {.schema = {"catalogue", {{kProducts, kCoupons, kCouponUses}}}, .install = install_catalogue};
 }
 
 }  // namespace orderonce::shop

@@ -15,7 +15,7 @@ constexpr std::string_view kLedger = R"(CREATE TABLE ledger (
   earning {int} NOT NULL
 ) {table})";
 
-void install(const Shop& /*shop*/, guard::Api& api, store::Jobs& /*jobs*/) {
+void install_fulfilment(const Shop& /*shop*/, guard::Api& api, store::Jobs& /*jobs*/) {
   add_fulfilment_steps(api);
   add_statement_routes(api);
 }
@@ -29,7 +29,7 @@ Feature fulfilment_feature() {
       // With the earning, so that a balance is summed from the index alone.
       "CREATE INDEX ledger_by_provider ON ledger (provider_id, id, earning)",
   };
-  return {.schema = {"fulfilment", {first}}, .checks = fulfilment_checks(), .install = install};
+  return {.schema = {"fulfilment", {first}}, .checks = fulfilment_checks(), .install = install_fulfilment};
 }
 
 }  // namespace orderonce::shop

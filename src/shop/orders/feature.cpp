@@ -72,7 +72,7 @@ Task<Result<http::Response>> welcome_guest(const guard::Api& api, http::Call& ca
   co_return response;
 }
 
-void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
+void install_orders(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.serve("POST /v1/tokens", Role::buyer, [&](http::Call& call) { return issue_token(api.guard(), call); });
   api.write("POST /v1/orders", Role::buyer, KeyRule::required,
             [&](http::Call& call, Fields& body) { return place_order(shop, api.guard(), call, body); });
@@ -94,7 +94,7 @@ Feature orders_feature() {
       "CREATE INDEX orders_by_deadline ON orders (due_at) {partial} due_at IS NOT NULL",
       kBuyers,
   };
-  return {.schema = {"orders", {first}}, .checks = order_checks(), .install = install};
+  return {.schema = {"orders", {first}}, .checks = order_checks(), .install = install_orders};
 }
 
 }  // namespace orderonce::shop

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "guard/lists.hpp"
 #include "shop/card_keys/delivery.hpp"
 #include "shop/orders/buyer.hpp"
@@ -79,7 +81,8 @@ Result<http::Response> list_orders(store::Reader& reader, const http::Call& call
   // A misspelt request_no would list every order, and a backend that looks for its lost one would take the first.
   for (const auto& [name, value] : call.query) {
     if (std::ranges::find(kListParameters, name) != kListParameters.end() || name.starts_with('_')) continue;
-    return fail(Code::invalid_request, fmt::format("{} is not known; orders are listed by request_no, status and user_id", name));
+    return fail(Code::invalid_request,
+                fmt::format("{} is not known; orders are listed by request_no, status and user_id", name));
   }
   const auto page = http::Page::newest_first(call.query);
   if (!page) return fail(page);

@@ -68,7 +68,7 @@ constexpr std::string_view kCases = R"(CREATE TABLE cases (
   resolved_at {int}
 ) {table})";
 
-void install(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
+void install_payments(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.serve("POST /v1/callbacks/{channel}", Role::anyone,
             [&](http::Call& call) { return receive_notice(shop, api.guard().observer, call); });
   api.write("POST /v1/orders/{order_no}/payments", Role::buyer, KeyRule::optional,
@@ -97,7 +97,7 @@ Feature payments_feature() {
       "CREATE UNIQUE INDEX cases_by_subject ON cases (subject, kind)",
       "CREATE INDEX cases_by_state ON cases (state)",
   };
-  return {.schema = {"payments", {first}}, .checks = payment_checks(), .install = install};
+  return {.schema = {"payments", {first}}, .checks = payment_checks(), .install = install_payments};
 }
 
 }  // namespace orderonce::shop

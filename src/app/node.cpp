@@ -111,8 +111,9 @@ void Node::run(http::Server::Handler public_handler, const std::function<void()>
   log::info("stopping");
   public_server.begin_stop();
   admin_server.begin_stop();
+  const Tick cut_at = tick() + kStopGrace;
   public_server.finish_stop(kStopGrace);
-  admin_server.finish_stop(kStopGrace);
+  admin_server.finish_stop(std::chrono::ceil<Millis>(cut_at - tick()));
   jobs.stop();
   if (!run_blocking(storage.loops.at(0), monitor.flush())) log::warning("interceptions_not_written");
   log::info("stopped");

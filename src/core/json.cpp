@@ -14,6 +14,8 @@ namespace {
 
 using Type = Value::Type;
 
+struct TooManyValues : std::exception {};
+
 // Builds the document from the parser's events.
 class Builder {
  public:
@@ -28,6 +30,7 @@ class Builder {
   // NOLINTEND(readability-identifier-naming)
 
   Value root;
+  std::size_t values_left = 0;
 
   static bool on_document_begin(Failure&) { return true; }
   static bool on_document_end(Failure&) { return true; }
@@ -55,6 +58,7 @@ class Builder {
   }
 
   Value& add(Type type) {
+    if (values_left-- == 0) throw TooManyValues();
     Value& value = open_.empty() ? root : open_.back()->children.emplace_back();
     value.type = type;
     value.name = std::exchange(name_, {});
@@ -152,12 +156,18 @@ std::optional<std::int64_t> Value::integer() const {
   return parse_integer(decimal->digits + std::string(static_cast<std::size_t>(decimal->exponent), '0'));
 }
 
-Result<Value> parse(std::string_view text) {
+Result<Value> parse(std::string_view text, std::size_t max_values) {
   boost::json::parse_options options;
   options.max_depth = kMaxDepth;
   boost::json::basic_parser<Builder> parser(options);
   boost::json::error_code failure;
-  const std::size_t used = parser.write_some(false, text.data(), text.size(), failure);
+  parser.handler().values_left = max_values;
+  std::size_t used = 0;
+  try {
+    used = parser.write_some(false, text.data(), text.size(), failure);
+  } catch (const TooManyValues&) {
+    return fail(Code::invalid_request, fmt::format("the JSON has more than {} values", max_values));
+  }
   if (failure == boost::json::error::too_deep) {
     return fail(Code::invalid_request, fmt::format("the JSON is nested more than {} deep", kMaxDepth));
   }

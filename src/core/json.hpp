@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +28,8 @@ struct Value {
   std::optional<std::int64_t> integer() const;
 };
 
-Result<Value> parse(std::string_view text);
+// A value takes a hundred bytes however short its text, so `max_values` bounds the time and memory.
+Result<Value> parse(std::string_view text, std::size_t max_values = std::numeric_limits<std::size_t>::max());
 std::string serialize(const Value& value);
 // The same text for documents of equal value, whatever their member order, white space, escapes and number spelling.
 std::string canonical(const Value& value);

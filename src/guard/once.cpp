@@ -7,6 +7,9 @@
 namespace orderonce::guard {
 namespace {
 
+// More than the largest order holds. The body is read before the rate is checked, so reading it must stay cheap.
+constexpr std::size_t kMaxBodyValues = 10'000;
+
 // The key's look-up, the write and the key's record, as one command.
 class Transaction final : public store::Command {
  public:
@@ -142,7 +145,7 @@ class GuardedCall {
         if (name != kKeyParameter) append_part(content, name + '=' + value);
       }
     } else {
-      if (!bytes.empty()) body = json::parse(bytes);
+      if (!bytes.empty()) body = json::parse(bytes, kMaxBodyValues);
       if (!body) co_return fail(body);
       content = json::canonical(*body);
     }

@@ -23,6 +23,7 @@ struct InterceptionRow {
   Cause cause{};
   std::int64_t count = 0;
 
+  bool operator==(const InterceptionRow&) const = default;
   store::Key key() const { return id; }
   void columns(store::Columns& column);
 };

@@ -105,8 +105,12 @@ Task<Result<void>> Monitor::write_unwritten() {
   const std::vector<Alert> alerts = unwritten_alerts_;
   const auto written = co_await store_.write([&](store::Batch& batch) -> Result<void> {
     // An earlier try may have been committed without our learning of it.
-    if (!unwritten_rows_.empty() && batch.find<InterceptionRow>(unwritten_rows_.front().id) == nullptr) {
-      for (const InterceptionRow& row : unwritten_rows_) batch.insert(row);
+    for (const InterceptionRow& row : unwritten_rows_) batch.want<InterceptionRow>(row.id);
+    for (InterceptionRow& row : unwritten_rows_) {
+      const auto* stored = batch.find<InterceptionRow>(row.id);
+      if (stored != nullptr && *stored == row) continue;
+      if (stored != nullptr) row.id = new_id();  // another node drew the same
+      batch.insert(row);
     }
     for (const Alert& alert : alerts) batch.want<Alert>(alert.id);
     for (const Alert& alert : alerts) {

@@ -49,6 +49,7 @@ using OnRow = std::function<void(Cells)>;
 struct DatabaseError : std::runtime_error {
   enum class Kind : std::uint8_t {
     conflict,        // a deadlock, a unique index or a lost race: run it again
+    locked,          // someone has held a row for long, and may go on
     disconnected,    // connect and run it again; a commit may or may not have happened
     unreachable,     // no server answers, or its disk is full
     already_exists,  // a migration step that has been taken
@@ -92,6 +93,11 @@ class Connection {
   // Durable when it returns.
   virtual void commit() = 0;
   virtual void rollback() = 0;
+
+  // Whether a locking read waits for a row that is locked, or is `locked` at once.
+  virtual void wait_for_locks(bool /*waits*/) {}
+  // Whether the database has moved to another of its hosts, so that this connection must be dropped.
+  virtual bool is_left_behind() const { return false; }
 };
 
 enum class Purpose : std::uint8_t {

@@ -5,9 +5,13 @@
 #include <mysql.h>
 #include <mysqld_error.h>
 
+#include <atomic>
+#include <condition_variable>
 #include <map>
+#include <thread>
 #include <vector>
 
+#include "core/log.hpp"
 #include "core/text.hpp"
 
 namespace orderonce::store {
@@ -31,22 +35,26 @@ constexpr Dialect kMysql{
 constexpr std::uint16_t kDefaultPort = 3306;
 constexpr unsigned kConnectSeconds = 2;
 // A lock wait ends before the connection is given up for dead.
-constexpr unsigned kLockWaitSeconds = 2;
+constexpr unsigned kLockWaitSeconds = 1;
 constexpr unsigned kAnswerSeconds = 4;
 // The server drops a writer that stays silent, so that a frozen node cannot keep its locks. A live one renews its
 // leases every second.
 constexpr unsigned kWriterSilenceSeconds = 6;
 constexpr std::size_t kMaxHeldBackBytes = 1 << 20;
+constexpr Millis kReturnPause = 2s;
 
 Kind kind_of(unsigned code) {
   constexpr unsigned kMysqlIdleTimeout = 4031;
+  constexpr unsigned kMysqlWouldWait = 3572;
   switch (code) {
     case ER_DUP_ENTRY:
     case ER_LOCK_DEADLOCK:
-    case ER_LOCK_WAIT_TIMEOUT:
+
     case ER_CHECKREAD:
     case ER_QUERY_INTERRUPTED:
     case ER_TABLE_DEF_CHANGED: return Kind::conflict;
+    case ER_LOCK_WAIT_TIMEOUT:
+    case kMysqlWouldWait: return Kind::locked;
     case ER_ERROR_DURING_COMMIT:
     case ER_UNKNOWN_COM_ERROR:  // a Galera member that has left its cluster
     case ER_SERVER_SHUTDOWN:
@@ -67,23 +75,29 @@ Kind kind_of(unsigned code) {
 // Speaks the text protocol, where a whole batch's writes and its commit can share one round trip.
 class MysqlConnection final : public Connection {
  public:
-  MysqlConnection(const MysqlSettings& settings, const Endpoint& host, Purpose purpose) {
-    open(settings, host, purpose);
-    const bool is_galera = check_server(settings);
+  // `current_host` is where the database's new connections go.
+  MysqlConnection(const MysqlSettings& settings, std::size_t host, const std::atomic<std::size_t>& current_host,
+                  Purpose purpose)
+      : host_(host), current_host_(current_host) {
+    open(settings, settings.url.hosts[host], purpose);
+    is_galera_ = check_server(settings);
     // The mode is set whole: escaping depends on it, and too long a value must be an error.
     std::string session = fmt::format(
         "SET autocommit = 0, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', "
         "innodb_lock_wait_timeout = {}",
         kLockWaitSeconds);
     if (purpose == Purpose::writing) session += fmt::format(", wait_timeout = {}", kWriterSilenceSeconds);
-    if (is_galera) session += ", wsrep_sync_wait = 1";
+    if (is_galera_) session += ", wsrep_sync_wait = 1";
     // Under REPEATABLE READ, writers that look for absent time-ordered keys deadlock on one gap.
     send(fmt::format("{}; SET SESSION TRANSACTION ISOLATION LEVEL {}", session,
                      purpose == Purpose::writing ? "READ COMMITTED" : "REPEATABLE READ"),
          {});
   }
 
-  const Dialect& dialect() const override { return kMysql; }
+  const Dialect& dialect() const override { return dialect_; }
+  bool is_galera() const { return is_galera_; }
+  bool is_left_behind() const override { return host_ != current_host_; }
+  void wait_for_locks(bool waits) override { dialect_.locking = waits ? kMysql.locking : " FOR UPDATE NOWAIT"; }
 
   void query(std::string_view sql, Cells arguments, const OnRow& on_row) override {
     hold_back(sql, arguments);
@@ -214,29 +228,70 @@ class MysqlConnection final : public Connection {
 
   std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_{mysql_init(nullptr), mysql_close};
   std::string held_back_;
+  Dialect dialect_ = kMysql;
+  std::size_t host_;
+  const std::atomic<std::size_t>& current_host_;
+  bool is_galera_ = false;
 };
 
 class MysqlDatabase final : public Database {
  public:
-  explicit MysqlDatabase(MysqlSettings settings) : settings_(std::move(settings)) {}
+  explicit MysqlDatabase(MysqlSettings settings) : settings_(std::move(settings)) {
+    if (settings_.url.hosts.size() > 1)
+      returner_ = std::jthread([this](const std::stop_token& stop) { keep_returning(stop); });
+  }
 
   const Dialect& dialect() const override { return kMysql; }
 
-  // Always in the listed order, so that the nodes agree on one Galera member to write to.
+  // The host in use comes first: a former primary that comes back writable lacks what was written since.
   std::unique_ptr<Connection> connect(Purpose purpose) override {
+    std::vector<std::size_t> hosts{current_host_};
+    for (std::size_t host = 0; host < settings_.url.hosts.size(); ++host) {
+      if (host != hosts.front()) hosts.push_back(host);
+    }
     std::string failures;
-    for (const Endpoint& host : settings_.url.hosts) {
+    for (const std::size_t host : hosts) {
       try {
-        return std::make_unique<MysqlConnection>(settings_, host, purpose);
+        auto connection = std::make_unique<MysqlConnection>(settings_, host, current_host_, purpose);
+        if (host != hosts.front()) move_to(host);
+        return connection;
       } catch (const DatabaseError& error) {
-        failures += fmt::format("{}{}: {}", failures.empty() ? "" : "; ", host.text(), error.what());
+        failures +=
+            fmt::format("{}{}: {}", failures.empty() ? "" : "; ", settings_.url.hosts[host].text(), error.what());
       }
     }
     throw DatabaseError(Kind::unreachable, "cannot use the database at " + failures);
   }
 
  private:
+  void move_to(std::size_t host) {
+    if (current_host_.exchange(host) != host)
+      log::warning("database_moved", {{"host", settings_.url.hosts[host].text()}});
+  }
+
+  bool is_ready_galera_member(std::size_t host) const {
+    try {
+      return MysqlConnection(settings_, host, current_host_, Purpose::reading).is_galera();
+    } catch (const DatabaseError&) {
+      return false;
+    }
+  }
+
+  // Every node goes back to the first Galera member that is ready, so that they agree on one to write to.
+  void keep_returning(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    while (!pause.wait_for(lock, stop, kReturnPause, [&] { return stop.stop_requested(); })) {
+      for (std::size_t host = 0; host < current_host_; ++host) {
+        if (is_ready_galera_member(host)) move_to(host);
+      }
+    }
+  }
+
   MysqlSettings settings_;
+  std::atomic<std::size_t> current_host_ = 0;
+  std::jthread returner_;
 };
 
 }  // namespace

@@ -25,7 +25,8 @@ struct MysqlSettings {
 
 constexpr auto names_of(MysqlSettings::Tls /*tag*/) { return names("auto", "verify", "encrypt", "off"); }
 
-// MySQL, MariaDB or Galera. Each connection goes to the first host that is up, writable and durable.
+// MySQL, MariaDB or Galera. All connections go to one host that is up, writable and durable, and must not outlive
+// the database.
 std::unique_ptr<Database> open_mysql(MysqlSettings settings);
 
 }  // namespace orderonce::store

@@ -41,7 +41,7 @@ void take_step(Connection& connection, std::string_view statement) {
       return;
     } catch (const DatabaseError& error) {
       if (error.kind == Kind::already_exists) return;
-      if (error.kind != Kind::conflict || run == kRuns) throw;
+      if ((error.kind != Kind::conflict && error.kind != Kind::locked) || run == kRuns) throw;
     }
   }
 }

@@ -29,6 +29,7 @@ Result<void> Store::read_here(const std::function<void(Reader&)>& look) {
     connection = std::move(idle_.back());
     idle_.pop_back();
   }
+  if (connection && connection->is_left_behind()) connection.reset();
   while (true) {
     const bool was_idle = connection != nullptr;
     try {

@@ -72,7 +72,7 @@ void copy_table(Connection& source, Connection& target, const std::string& table
 
 std::int64_t transfer(Connection& source, Connection& target, const std::vector<Schema>& schemas,
                       const Progress& progress) {
-  migrate(source, schemas);
+  require_current(source, schemas);
   migrate(target, schemas);
   std::vector<std::string> tables = table_names(source);
   std::erase(tables, "orderonce_migrations");

@@ -55,19 +55,26 @@ Task<Result<void>> Writer::commit(Command& command) {
 
 void Writer::serve() {
   for (Group group = queue_.take(kMaxBatch); !group.empty(); group = queue_.take(kMaxBatch)) {
+    waits_for_locks_ = true;
     settle(group);
     wake_errands(group);
   }
 }
 
+// Those that queued before the database was found down would each wait out its timeouts again.
+void Writer::drop_overdue(Group& group) const {
+  const Tick oldest = std::max(tick() - kMaxWait, found_down_at_);
+  std::erase_if(group, [&](Submission* submission) {
+    if (submission->queued_at < oldest) submission->outcome = std::unexpected(database_is_down());
+    return submission->queued_at < oldest;
+  });
+}
+
 // Gives every submission an outcome. Halving isolates a command that cannot be committed from its neighbours.
 void Writer::settle(Group group) {
-  Error failure{.code = Code::unavailable, .detail = "the database is too busy; retry with the same key"};
+  Error failure = database_is_down();
   for (int run = 1; run <= kRunsBeforeHalving; ++run) {
-    std::erase_if(group, [&, oldest = tick() - kMaxWait](Submission* submission) {
-      if (submission->queued_at < oldest) submission->outcome = std::unexpected(failure);
-      return submission->queued_at < oldest;
-    });
+    drop_overdue(group);
     if (group.empty()) return;
     try {
       transact(group);
@@ -79,18 +86,19 @@ void Writer::settle(Group group) {
       if (kind == Kind::disconnected) connection_.reset();
       abandon_transaction();
       if (kind == Kind::unreachable) {
-        failure = report_database_down(health_, *error);
-        for (Submission* submission : group) submission->outcome = std::unexpected(failure);
+        report_database_down(health_, *error);
+        found_down_at_ = tick();
+        drop_overdue(group);
         return;
       }
-      const bool is_hopeless = kind != Kind::conflict && kind != Kind::disconnected;
+      const bool is_hopeless = kind == Kind::rejected || kind == Kind::already_exists;
       if (group.size() == 1 && (is_hopeless || run == kRunsBeforeHalving)) {
         log::error("command_failed", {{"cause", thrown.what()}});
       }
-      if (is_hopeless) {
-        failure = {.code = Code::internal, .detail = "the change could not be made; the server's log has the cause"};
-        break;
-      }
+      if (is_hopeless) failure = {Code::internal, "the change could not be made; the server's log has the cause"};
+      // The rest of this group is sorted out without waiting, so that only those who need the row fail.
+      if (kind == Kind::locked) waits_for_locks_ = false;
+      if (is_hopeless || (kind == Kind::locked && group.size() > 1)) break;
       reruns_.Increment();
     }
   }
@@ -109,7 +117,8 @@ void Writer::transact(const Group& group) {
   commands.reserve(group.size());
   for (const Submission* submission : group) commands.push_back(submission->command);
 
-  if (!connection_) connection_ = database_.connect(Purpose::writing);
+  if (!connection_ || connection_->is_left_behind()) connection_ = database_.connect(Purpose::writing);
+  connection_->wait_for_locks(waits_for_locks_);
   connection_->begin_write();
   Batch batch(*connection_, now());
   batch.load_for(commands);

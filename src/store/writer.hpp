@@ -31,6 +31,7 @@ class Writer {
 
   void serve();
   void settle(Group group);
+  void drop_overdue(Group& group) const;
   void transact(const Group& group);
   void abandon_transaction();
 
@@ -38,6 +39,8 @@ class Writer {
   Breaker& health_;
   WorkQueue<Submission> queue_;
   std::unique_ptr<Connection> connection_;
+  bool waits_for_locks_ = true;
+  Tick found_down_at_;
   metrics::Histogram& batch_sizes_;
   metrics::Histogram& batch_times_;
   metrics::Counter& reruns_;

@@ -8,7 +8,7 @@
 namespace orderonce::shop {
 namespace {
 
-// Renewed with each piece that is loaded. A retry after a crash waits this long.
+// A retry after a crash waits this long.
 constexpr Millis kImportLease = 10s;
 constexpr std::int64_t kKeysDeletedAtOnce = 500;
 

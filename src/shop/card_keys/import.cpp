@@ -14,6 +14,7 @@ constexpr std::size_t kKeysPerCommit = 2000;
 constexpr std::size_t kBytesPerCommit = 1 << 20;
 constexpr std::size_t kKeysPerLookUp = 8192;
 constexpr Millis kWaitForOtherImport = 2min;
+constexpr Millis kLeaseRenewalPause = 2s;
 // Each key is looked up, stored, and has its digest stored.
 constexpr std::int64_t kStepsPerKey = 3;
 
@@ -55,7 +56,38 @@ Task<Result<void>> KeyImport::load(std::string_view file) {
   if (!done) co_return done;
   if (auto ran = co_await shop_.workers.run([&] { done = read(file); }); !ran) co_return ran;
   if (done && !report_.is_dry_run) done = co_await begin();
-  if (done) done = co_await find_stored();
+  if (!done) co_return done;
+
+  Signal has_ended;
+  const auto work = [&]() -> Task<> {
+    try {
+      done = co_await fill_batch();
+    } catch (const std::exception& error) {
+      done = fail(Code::internal, error.what());
+    }
+    has_ended.fire();
+  };
+  std::vector<Task<>> tasks;
+  tasks.push_back(work());
+  if (!report_.is_dry_run) tasks.push_back(keep_lease(has_ended));
+  co_await run_together(std::move(tasks));
+  co_return done;
+}
+
+// Also while the work waits for a thread that another file is using. If it fails, the next piece finds that out.
+Task<> KeyImport::keep_lease(Signal& has_ended) {
+  while (!co_await has_ended.wait_for(kLeaseRenewalPause)) {
+    static_cast<void>(co_await shop_.store.write([&](store::Batch& batch) { return still_loading(batch, batch_id_); }));
+  }
+}
+
+Task<Result<void>> KeyImport::fill_batch() {
+  // Withdrawn keys may be in this file, on their way to the right product.
+  Result<bool> has_withdrawn_keys = !report_.is_dry_run;
+  while (has_withdrawn_keys.value_or(false)) has_withdrawn_keys = co_await delete_withdrawn_keys(shop_.store);
+  if (!has_withdrawn_keys) co_return fail(has_withdrawn_keys);
+
+  Result<void> done = co_await find_stored();
   if (done) done = co_await set_duplicates_aside();
   if (done && !report_.is_dry_run) done = co_await store_keys();
   if (done && !report_.is_dry_run) done = co_await store_digests();
@@ -93,17 +125,8 @@ Task<Result<void>> KeyImport::begin() {
       return true;
     });
     if (!has_begun) co_return fail(has_begun);
-    if (*has_begun) break;
+    if (*has_begun) co_return {};
     if (tick() > give_up_at) co_return fail(Code::in_progress, "another import is still running");
-  }
-  // Withdrawn keys may be in this file, on their way to the right product.
-  while (true) {
-    const auto more = co_await delete_withdrawn_keys(shop_.store);
-    if (!more) co_return fail(more);
-    if (!*more) co_return {};
-    const auto renewed =
-        co_await shop_.store.write([&](store::Batch& batch) { return still_loading(batch, batch_id_); });
-    if (!renewed) co_return fail(renewed);
   }
 }
 
@@ -124,10 +147,6 @@ Task<Result<void>> KeyImport::find_stored() {
     });
     if (!found) co_return found;
     advance(piece.size());
-    if (report_.is_dry_run) continue;
-    const auto renewed =
-        co_await shop_.store.write([&](store::Batch& batch) { return still_loading(batch, batch_id_); });
-    if (!renewed) co_return fail(renewed);
   }
   co_return {};
 }

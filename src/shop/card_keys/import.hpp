@@ -66,6 +66,8 @@ class KeyImport {
 
   Result<void> read(std::string_view file);
   Task<Result<void>> begin();
+  Task<> keep_lease(Signal& has_ended);
+  Task<Result<void>> fill_batch();
   Task<Result<void>> find_stored();
   Task<Result<void>> set_duplicates_aside();
   Task<Result<void>> store_keys();

@@ -61,6 +61,11 @@ guard::ParsedWrite import_keys(const Shop& shop, const http::Call& call) {
 }
 
 Result<http::Response> download_keys(const Shop& shop, store::Reader& reader, const http::Call& call) {
+  // A misspelt state would hand out the unsold keys.
+  for (const auto& [name, value] : call.query) {
+    if (name != "state" && name != "format")
+      return fail(Code::invalid_request, name + " is wrong; an export takes state and format");
+  }
   const auto which = from_name<ExportedKeys>(call.query.find("state").value_or("unsold"));
   if (!which) return fail(Code::invalid_request, "state must be " + choices<ExportedKeys>());
   const std::string_view format = call.query.find("format").value_or("text");

@@ -78,8 +78,10 @@ Result<http::Response> show_order(const Shop& shop, store::Reader& reader, const
 }
 
 Result<http::Response> list_orders(store::Reader& reader, const http::Call& call) {
-  // A misspelt request_no would list every order, and a backend that looks for its lost one would take the first.
+  // An empty or misspelt filter would list every order, and a backend that looks for its lost one would take the first.
   for (const auto& [name, value] : call.query) {
+    if (value.empty() && (name == "request_no" || name == "user_id"))
+      return fail(Code::invalid_request, name + " is empty");
     if (std::ranges::find(kListParameters, name) != kListParameters.end() || name.starts_with('_')) continue;
     return fail(Code::invalid_request,
                 fmt::format("{} is not known; orders are listed by request_no, status and user_id", name));

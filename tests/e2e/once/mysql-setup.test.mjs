@@ -89,6 +89,26 @@ test('of several hosts, a dead one and a read-only one are passed over, and the 
   assert.deepEqual(await replica.sql(`SHOW TABLES FROM ${database.name}`), []);
 });
 
+test('after a switchover, reads follow the writes to the new primary', async (t) => {
+  const [old, next] = await Promise.all([MariaDb.open(t), MariaDb.open(t)]);
+  const database = await old.database();
+  await next.sql(`CREATE DATABASE ${database.name}`);
+  for (const server of [old, next]) {
+    await server.sql("CREATE USER shop@'127.0.0.1'");
+    await server.sql(`GRANT ALL ON ${database.name}.* TO shop@'127.0.0.1'`);
+  }
+  const on = (...servers) => ({ ...database, url: `mysql://shop@${servers.map(({ port }) => `127.0.0.1:${port}`)}/${database.name}` });
+  // Set up alike, as replication would have left them.
+  await sells(await unstarted(t, on(next)));
+  const shop = await Shop.open(t, '', { profile: 'mysql', database: on(old, next) });
+  await shop.product('a');
+  await shop.read(await shop.order('ann', 'a'));
+
+  await old.sql('SET GLOBAL read_only = 1');
+  const order = succeeded(await untilSettled(() => shop.submit('bo', 'k', basket('a'))), 201);
+  assert.equal((await shop.read(order)).order_no, order.order_no);
+});
+
 test('nodes may migrate together, and after one that died halfway', async (t) => {
   const database = await freshDatabase(t);
   const proxy = await TcpProxy.open(t, Number(database.url.match(/:(\d+)[,/]/)[1]));

@@ -16,7 +16,8 @@ using testing::HasSubstr;
 std::string by_value(std::string_view text) { return canonical(parse(text).value()); }
 
 TEST(Json, EqualValuesHaveOneCanonicalText) {
-  EXPECT_EQ(by_value(R"({"b":[1,{"y":null,"x":true}],"a":"中"})"), by_value(R"( {"a":"\u4e2d", "b":[1.0, {"x":true,"y":null}]} )"));
+  EXPECT_EQ(by_value(R"({"b":[1,{"y":null,"x":true}],"a":"中"})"),
+            by_value(R"( {"a":"\u4e2d", "b":[1.0, {"x":true,"y":null}]} )"));
   for (const char* number : {"1200", "1200.00", "12e2", "1.2E+3", "120000e-2", "0.0012e6"}) {
     EXPECT_EQ(by_value(number), "12e2") << number;
   }
@@ -48,13 +49,17 @@ TEST(Json, AWholeNumberIsReadHoweverItIsWritten) {
 }
 
 TEST(Json, AnyBytesAreWrittenAsAStringThatReadsBack) {
-  expect_property([](const std::string& bytes) { RC_ASSERT(parse(Writer().value(bytes).take()).value().text == to_valid_utf8(bytes)); });
+  expect_property([](const std::string& bytes) {
+    RC_ASSERT(parse(Writer().value(bytes).take()).value().text == to_valid_utf8(bytes));
+  });
 }
 
 TEST(Json, BrokenTextNamesItsCause) {
   EXPECT_THAT(parse(std::string(65, '[')).error().detail, HasSubstr("nested more than 64"));
   EXPECT_THAT(parse("{} x").error().detail, HasSubstr("at byte 3"));
   EXPECT_FALSE(parse("\"\xFF\""));
+  EXPECT_TRUE(parse("[1,[]]", 3));
+  EXPECT_THAT(parse("[1,[2]]", 3).error().detail, HasSubstr("more than 3 values"));
 }
 
 TEST(Fields, AMisspeltNameIsReportedBeforeTheFieldThatItLeavesMissing) {

@@ -70,7 +70,9 @@ class StoreTest : public testing::TestWithParam<Dialect::Family> {
     std::filesystem::remove_all(folder_);
   }
 
-  static void run_sql(Database& database, const std::string& sql) { database.connect(Purpose::maintenance)->query(sql, {}, {}); }
+  static void run_sql(Database& database, const std::string& sql) {
+    database.connect(Purpose::maintenance)->query(sql, {}, {});
+  }
 
   // Queues the commands while the writer is held up, so that they share a batch. Gives each one's outcome.
   std::vector<std::string> in_one_batch(Store& store, const std::vector<Decide>& commands) {
@@ -98,7 +100,9 @@ class StoreTest : public testing::TestWithParam<Dialect::Family> {
   }
 
   std::vector<Account> accounts() {
-    const auto read = [](Reader& reader) -> Result<std::vector<Account>> { return reader.select<Account>("1 = 1 ORDER BY name"); };
+    const auto read = [](Reader& reader) -> Result<std::vector<Account>> {
+      return reader.select<Account>("1 = 1 ORDER BY name");
+    };
     return run_blocking(loops_.at(0), store_->read(read)).value();
   }
 
@@ -134,7 +138,8 @@ TEST_P(StoreTest, KeysAreComparedAsBytesAndAnyBytesComeBack) {
   const auto stored = accounts();
   ASSERT_EQ(stored.size(), names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
-    EXPECT_EQ(std::tie(stored[i].name, stored[i].balance, stored[i].note.bytes), std::tuple(names[i], 2, every_byte + names[i]));
+    EXPECT_EQ(std::tie(stored[i].name, stored[i].balance, stored[i].note.bytes),
+              std::tuple(names[i], 2, every_byte + names[i]));
   }
 }
 
@@ -148,19 +153,30 @@ TEST_P(StoreTest, ACommandThatThrowsOrIsRejectedFailsAlone) {
   EXPECT_EQ(balances(), (std::map<std::string, std::int64_t>{{"a", 3}, {"c", 4}}));
 }
 
+TEST_P(StoreTest, ARowThatStaysLockedFailsOnlyThoseWhoNeedIt) {
+  in_one_batch(*store_, {deposit("a", 1), deposit("b", 1)});
+  const auto person = database_->connect(Purpose::maintenance);
+  // SQLite has one lock for all rows, so there nobody keeps one.
+  const bool is_locked = person->dialect().is_shared();
+  if (is_locked) person->query("SELECT 1 FROM accounts WHERE name = 'b' FOR UPDATE", {}, [](Cells /*cells*/) {});
+  EXPECT_THAT(in_one_batch(*store_, {deposit("a", 1), deposit("b", 1), deposit("c", 1)}),
+              ElementsAre("ok", is_locked ? "unavailable" : "ok", "ok"));
+}
+
 TEST_P(StoreTest, ARowMayChangeThroughItsReferenceAfterASelect) {
   in_one_batch(*store_, {[](Batch& batch) -> Result<void> {
-                 Account& account = batch.insert(Account{.name = "a", .balance = 1});
-                 EXPECT_THAT(batch.select<Account>("balance = 1"), ElementsAre(&account));
-                 account.balance = 2;
-                 return {};
-               }});
+    Account& account = batch.insert(Account{.name = "a", .balance = 1});
+    EXPECT_THAT(batch.select<Account>("balance = 1"), ElementsAre(&account));
+    account.balance = 2;
+    return {};
+  }});
   EXPECT_EQ(balances().at("a"), 2);
 }
 
 TEST_P(StoreTest, AFullQueueShedsLoad) {
   Store small(*database_, 2);
-  EXPECT_THAT(in_one_batch(small, {deposit("a", 1), deposit("a", 1), deposit("a", 1)}), ElementsAre("ok", "ok", "unavailable"));
+  EXPECT_THAT(in_one_batch(small, {deposit("a", 1), deposit("a", 1), deposit("a", 1)}),
+              ElementsAre("ok", "ok", "unavailable"));
   EXPECT_EQ(balances().at("a"), 2);
 }
 
@@ -217,7 +233,8 @@ TEST_P(StoreTest, TwoWritersLoseNoUpdateAndMakeEachRowOnce) {
 TEST_P(StoreTest, LargeBatchesSurviveSpillsRollbacksAndCheckpoints) {
   const auto fill = [](std::int64_t balance) -> Decide {
     return [balance](Batch& batch) -> Result<void> {
-      for (int i = 0; i < 70; ++i) batch.insert(Account{std::to_string(i), i == 69 ? balance : 0, {std::string(1 << 20, static_cast<char>(i))}});
+      for (int i = 0; i < 70; ++i)
+        batch.insert(Account{std::to_string(i), i == 69 ? balance : 0, {std::string(1 << 20, static_cast<char>(i))}});
       batch.select<Account>("name = 'none'");
       if (balance == 0) throw std::runtime_error("rolled back after it was written");
       return {};
@@ -237,7 +254,8 @@ TEST_P(StoreTest, LargeBatchesSurviveSpillsRollbacksAndCheckpoints) {
 TEST_P(StoreTest, AMigrationKeepsTheRowsAndAnOlderReleaseIsRefused) {
   in_one_batch(*store_, {deposit("a", 5)});
   Schema newer = kBank;
-  newer.migrations.push_back({"CREATE INDEX accounts_by_closing ON accounts (closed_at) {partial} closed_at IS NOT NULL"});
+  newer.migrations.push_back(
+      {"CREATE INDEX accounts_by_closing ON accounts (closed_at) {partial} closed_at IS NOT NULL"});
   const auto connection = database_->connect(Purpose::maintenance);
   EXPECT_THROW(require_current(*connection, {newer}), Fatal);
   migrate(*connection, {newer});

@@ -30,7 +30,7 @@ int audit_and_say(store::Connection& connection, Config config) {
 
 int audit(const std::string& config_file) {
   const Config config = load_config(config_file);
- return audit_and_say(*open_existing_database(config)->connect(store::Purpose::maintenance), config);
+  return audit_and_say(*open_existing_database(config)->connect(store::Purpose::maintenance), config);
 }
 
 int migrate_data(const std::string& config_file) {

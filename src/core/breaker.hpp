@@ -32,8 +32,8 @@ class Breaker {
     const std::scoped_lock lock(mutex_);
     next_probe_ = now + pause_;
     if (failures_ == failures_to_open_) return false;
- ++failures_;
- return failures_ == failures_to_open_;
+    ++failures_;
+    return failures_ == failures_to_open_;
   }
 
   bool is_open() const {

@@ -79,7 +79,8 @@ std::optional<std::string> Settings::scalar(std::string_view name, Type type, st
   const json::Value* value = in_file(name);
   if (value == nullptr) return std::nullopt;
   // A bare 0 is how people switch a duration off.
-  if (value->type != type && !(value->type == Type::number && value->text == "0")) reject(name, rule);
+  const bool is_zero = value->type == Type::number && value->text == "0";
+  if (value->type != type && !is_zero) reject(name, rule);
   return value->text;
 }
 

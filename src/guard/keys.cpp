@@ -26,7 +26,10 @@ std::optional<std::string> unquote(std::string_view written) {
   std::string key;
   for (std::size_t at = 1; at < written.size(); ++at) {
     if (written[at] == '"') return at + 1 == written.size() ? std::optional(key) : std::nullopt;
-    if (written[at] == '\\' && (++at == written.size() || (written[at] != '"' && written[at] != '\\'))) break;
+    if (written[at] == '\\') {
+      ++at;
+      if (at == written.size() || (written[at] != '"' && written[at] != '\\')) break;
+    }
     key += written[at];
   }
   return std::nullopt;

@@ -142,7 +142,7 @@ class GuardedCall {
       const http::MediaType type = http::media_type_of(call_.request.headers);
       append_part(content, type.name + ';' + type.charset);
       for (const auto& [name, value] : call_.query) {
-        if (name != kKeyParameter) append_part(content, name + '=' + value);
+        if (name != kKeyParameter) append_part(content, std::string(name).append("=").append(value));
       }
     } else {
       if (!bytes.empty()) body = json::parse(bytes, kMaxBodyValues);

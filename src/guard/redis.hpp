@@ -9,8 +9,10 @@
 #include "core/settings.hpp"
 #include "core/work_queue.hpp"
 
+// NOLINTBEGIN(readability-identifier-naming): named by hiredis
 struct redisContext;
 struct redisReply;
+// NOLINTEND(readability-identifier-naming)
 
 namespace orderonce::guard {
 

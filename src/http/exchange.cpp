@@ -73,7 +73,8 @@ Task<Result<void>> Exchange::read_body(std::size_t limit) {
     if (request_.body.size() > limit) co_return too_large();
     if (request_.body.size() <= kUncountedBodySize) continue;
     counted_bytes_ += std::ssize(*piece);
-    if ((server_.body_bytes += std::ssize(*piece)) > server_.limits.body_memory) {
+    server_.body_bytes += std::ssize(*piece);
+    if (server_.body_bytes > server_.limits.body_memory) {
       co_return fail(Code::unavailable, "too many large requests are under way");
     }
   }

@@ -37,7 +37,8 @@ struct Shop {
 
   static Sealer key_sealer_from(const MasterKey& master) { return master.sealer("card key"); }
 
- const ShopSettings& settings; store::Store& store;
+  const ShopSettings& settings;
+  store::Store& store;
   Workers& workers;
   Sealer key_sealer;
   Mac key_digests;

@@ -14,6 +14,10 @@ constexpr int kRunsBeforeHalving = 4;
 // By now the caller is better served by `unavailable` and a retry. Less than a repeat waits for its first request.
 constexpr Millis kMaxWait = 8s;
 
+bool is_hopeless(const DatabaseError& error) {
+  return error.kind == Kind::rejected || error.kind == Kind::already_exists;
+}
+
 }  // namespace
 
 void report_database_up(Breaker& health) {
@@ -72,43 +76,47 @@ void Writer::drop_overdue(Group& group) const {
 
 // Gives every submission an outcome. Halving isolates a command that cannot be committed from its neighbours.
 void Writer::settle(Group group) {
-  Error failure = database_is_down();
+  std::optional<DatabaseError> failure;
   for (int run = 1; run <= kRunsBeforeHalving; ++run) {
     drop_overdue(group);
     if (group.empty()) return;
-    try {
-      transact(group);
-      report_database_up(health_);
+    failure = try_to_transact(group);
+    if (!failure) return;
+    if (failure->kind == Kind::unreachable) {
+      report_database_down(health_, *failure);
+      found_down_at_ = tick();
+      drop_overdue(group);
       return;
-    } catch (const std::exception& thrown) {
-      const auto* error = dynamic_cast<const DatabaseError*>(&thrown);
-      const Kind kind = error != nullptr ? error->kind : Kind::rejected;
-      if (kind == Kind::disconnected) connection_.reset();
-      abandon_transaction();
-      if (kind == Kind::unreachable) {
-        report_database_down(health_, *error);
-        found_down_at_ = tick();
-        drop_overdue(group);
-        return;
-      }
-      const bool is_hopeless = kind == Kind::rejected || kind == Kind::already_exists;
-      if (group.size() == 1 && (is_hopeless || run == kRunsBeforeHalving)) {
-        log::error("command_failed", {{"cause", thrown.what()}});
-      }
-      if (is_hopeless) failure = {Code::internal, "the change could not be made; the server's log has the cause"};
-      // The rest of this group is sorted out without waiting, so that only those who need the row fail.
-      if (kind == Kind::locked) waits_for_locks_ = false;
-      if (is_hopeless || (kind == Kind::locked && group.size() > 1)) break;
-      reruns_.Increment();
     }
+    // The rest of this group is sorted out without waiting, so that only those who need the row fail.
+    if (failure->kind == Kind::locked) waits_for_locks_ = false;
+    if (is_hopeless(*failure) || (failure->kind == Kind::locked && group.size() > 1)) break;
+    reruns_.Increment();
   }
   if (group.size() == 1) {
-    group.front()->outcome = std::unexpected(failure);
+    log::error("command_failed", {{"cause", failure->what()}});
+    const Error fault{Code::internal, "the change could not be made; the server's log has the cause"};
+    group.front()->outcome = std::unexpected(is_hopeless(*failure) ? fault : database_is_down());
     return;
   }
   const auto middle = group.begin() + static_cast<std::ptrdiff_t>(group.size() / 2);
   settle({group.begin(), middle});
   settle({middle, group.end()});
+}
+
+std::optional<DatabaseError> Writer::try_to_transact(const Group& group) {
+  try {
+    transact(group);
+    report_database_up(health_);
+    return std::nullopt;
+  } catch (const DatabaseError& error) {
+    if (error.kind == Kind::disconnected) connection_.reset();
+    abandon_transaction();
+    return error;
+  } catch (const std::exception& bug) {
+    abandon_transaction();
+    return DatabaseError(Kind::rejected, bug.what());
+  }
 }
 
 void Writer::transact(const Group& group) {

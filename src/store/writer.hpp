@@ -32,6 +32,7 @@ class Writer {
   void serve();
   void settle(Group group);
   void drop_overdue(Group& group) const;
+  std::optional<DatabaseError> try_to_transact(const Group& group);
   void transact(const Group& group);
   void abandon_transaction();
 

@@ -109,6 +109,7 @@ test('lists run newest first, page by page, and filter by buyer, status and key'
   assert.equal(await pages('bo', 'request_no=k1&status=paid'), '');
   assert.equal(await pages(null, 'user_id=bo&_=1'), '41');
   refused(await shop.call('ann', 'GET', '/orders?user_id=bo'), 403, 'forbidden');
-  for (const query of ['requestNo=k1', 'request_no=', 'user_id=']) refused(await shop.call(null, 'GET', `/orders?${query}`), 400, 'invalid_request');
+  for (const query of ['requestNo=k1', 'request_no=', 'user_id='])
+    refused(await shop.call(null, 'GET', `/orders?${query}`), 400, 'invalid_request');
   refused(await shop.admin('GET', '/products/a/keys?stat=sold'), 400, 'invalid_request');
 });

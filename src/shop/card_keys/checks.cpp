@@ -78,12 +78,13 @@ void check_replacements(Reader& reader, Findings& findings) {
 }  // namespace
 
 store::Check sealed_keys_check(const MasterKey& master) {
-  return {"every card key opens with the master key", [sealer = Shop::key_sealer_from(master)](Reader& reader, Findings& findings) {
-    reader.query("SELECT id, sealed FROM card_keys", {}, [&](store::Cells cells) {
-      const std::string id = std::to_string(cells[0].number);
-      if (!sealer.open(cells[1].bytes, id)) findings.add(fmt::format("card key {} cannot be read", id));
-    });
-  }};
+  return {"every card key opens with the master key",
+          [sealer = Shop::key_sealer_from(master)](Reader& reader, Findings& findings) {
+            reader.query("SELECT id, sealed FROM card_keys", {}, [&](store::Cells cells) {
+              const std::string id = std::to_string(cells[0].number);
+              if (!sealer.open(cells[1].bytes, id)) findings.add(fmt::format("card key {} cannot be read", id));
+            });
+          }};
 }
 
 std::vector<store::Check> card_key_checks() {

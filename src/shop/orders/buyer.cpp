@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
@@ -57,9 +58,9 @@ void History::prefetch(store::Batch& batch) const {
   if (buyer == nullptr) return;
   const bool needs_all = may_be_at_cap(*buyer, batch.now());
   bool needs_newest_match = true;
-  for (auto open = buyer->open_orders.rbegin(); open != buyer->open_orders.rend(); ++open) {
-    if (needs_all || (may_block(*open, batch.now()) && std::exchange(needs_newest_match, false))) {
-      batch.want<Order>(open->id);
+  for (const OpenOrder& open : std::views::reverse(buyer->open_orders)) {
+    if (needs_all || (may_block(open, batch.now()) && std::exchange(needs_newest_match, false))) {
+      batch.want<Order>(open.id);
     }
   }
 }
@@ -67,9 +68,9 @@ void History::prefetch(store::Batch& batch) const {
 const Order* History::find_blocking(store::Batch& batch) const {
   const auto* buyer = batch.find<Buyer>(user_id_);
   if (buyer == nullptr) return nullptr;
-  for (auto open = buyer->open_orders.rbegin(); open != buyer->open_orders.rend(); ++open) {
-    if (!may_block(*open, batch.now())) continue;
-    const auto& order = batch.get<Order>(open->id);
+  for (const OpenOrder& open : std::views::reverse(buyer->open_orders)) {
+    if (!may_block(open, batch.now())) continue;
+    const auto& order = batch.get<Order>(open.id);
     if (blocks_repeat(order, repeat_window_, batch.now())) return &order;
   }
   return nullptr;

@@ -80,7 +80,7 @@ class PlaceOrder final : public guard::Write {
 
   std::optional<guard::Answer> recall(store::Batch& batch, const guard::Identity& identity) override {
     if (batch.find<Buyer>(user_id_) == nullptr) return std::nullopt;
- const auto* found = batch.find<OrderByKey>(request_key_for(identity.key, user_id_));
+    const auto* found = batch.find<OrderByKey>(request_key_for(identity.key, user_id_));
     if (found == nullptr) return std::nullopt;
     const Order& order = found->order;
     return guard::Answer{

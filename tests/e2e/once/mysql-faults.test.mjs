@@ -1,12 +1,28 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { basket, eventually, freshDatabase, MariaDb, payment, refused, Shop, send, succeeded, TcpProxy, times, untilSettled } from '../support/index.mjs';
+import {
+  basket,
+  eventually,
+  freshDatabase,
+  MariaDb,
+  payment,
+  refused,
+  Shop,
+  send,
+  succeeded,
+  TcpProxy,
+  times,
+  untilSettled,
+} from '../support/index.mjs';
 import { Traffic } from '../support/traffic.mjs';
 
 const readiness = (shop, status) =>
   eventually(
     `/readyz answers ${status} on every node`,
-    async () => (await Promise.all(shop.nodes.map((node) => send(node.adminPort, 'GET', '/readyz')))).every((r) => r.status === status),
+    async () =>
+      (await Promise.all(shop.nodes.map((node) => send(node.adminPort, 'GET', '/readyz')))).every(
+        (r) => r.status === status,
+      ),
     30_000,
   );
 
@@ -76,7 +92,12 @@ test('a caller never notices that the answer to its commit was lost', async (t) 
     assert.deepEqual([proxy.cuts, reply.replayed], [before + 1, false], marker);
     return reply;
   };
-  for (const [i, marker] of ['INSERT INTO key_batches', 'INSERT INTO card_keys', 'INSERT INTO key_digests', 'UPDATE products'].entries()) {
+  for (const [i, marker] of [
+    'INSERT INTO key_batches',
+    'INSERT INTO card_keys',
+    'INSERT INTO key_digests',
+    'UPDATE products',
+  ].entries()) {
     assert.equal(succeeded(await withLostAnswer(marker, () => shop.importKeys('k', `A-${i}\nB-${i}`))).added, 2);
   }
   const order = succeeded(await withLostAnswer('INSERT INTO orders', () => shop.buy('ann', 'k')), 201);
@@ -111,7 +132,10 @@ test('with the database dead or frozen, callers get 503 and notices no acknowled
 
     await heal();
     await readiness(shop, 200);
-    assert.equal(succeeded(await untilSettled(() => shop.notify('payment.succeeded', payment(order)))).result, 'applied');
+    assert.equal(
+      succeeded(await untilSettled(() => shop.notify('payment.succeeded', payment(order)))).result,
+      'applied',
+    );
     succeeded(await untilSettled(() => shop.submit(`${user}-friend`, 'k', basket('k'))), 201);
   }
   await shop.audit();
@@ -119,7 +143,8 @@ test('with the database dead or frozen, callers get 503 and notices no acknowled
 
 test('each job runs on one node, and passes to the other when that dies', async (t) => {
   const shop = await Shop.open(t, '[orders]\npay_within = "1s"', { profile: 'cluster', start: false });
-  const expiryOwner = async () => (await shop.sql("SELECT CAST(owner AS CHAR) AS owner FROM leases WHERE job = 'expire orders'"))[0]?.owner;
+  const expiryOwner = async () =>
+    (await shop.sql("SELECT CAST(owner AS CHAR) AS owner FROM leases WHERE job = 'expire orders'"))[0]?.owner;
   await shop.nodes[0].start();
   const first = await eventually('the first node takes the job', expiryOwner);
   await shop.nodes[1].start();

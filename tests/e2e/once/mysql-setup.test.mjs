@@ -3,9 +3,22 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
-import { basket, eventually, failed, freePort, freshDatabase, MariaDb, Shop, succeeded, TcpProxy, temporaryFolder, untilSettled } from '../support/index.mjs';
+import {
+  basket,
+  eventually,
+  failed,
+  freePort,
+  freshDatabase,
+  MariaDb,
+  Shop,
+  succeeded,
+  TcpProxy,
+  temporaryFolder,
+  untilSettled,
+} from '../support/index.mjs';
 
-const unstarted = (t, database, tables = '', options = {}) => Shop.open(t, tables, { profile: 'mysql', database, start: false, ...options });
+const unstarted = (t, database, tables = '', options = {}) =>
+  Shop.open(t, tables, { profile: 'mysql', database, start: false, ...options });
 
 async function sells(shop) {
   await shop.start();
@@ -17,7 +30,11 @@ async function sells(shop) {
 function selfSigned(folder, name, address) {
   const [certificate, key] = [join(folder, `${name}.pem`), join(folder, `${name}.key`)];
   const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=IP:${address}`];
-  execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2', ...subject, '-out', certificate, '-keyout', key], { stdio: 'pipe' });
+  execFileSync(
+    'openssl',
+    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2', ...subject, '-out', certificate, '-keyout', key],
+    { stdio: 'pipe' },
+  );
   chmodSync(key, 0o644);
   return { certificate, options: [`--ssl-cert=${certificate}`, `--ssl-key=${key}`] };
 }
@@ -80,7 +97,10 @@ test('of several hosts, a dead one and a read-only one are passed over, and the 
   // Two ways to one server stand for two members of a cluster.
   const first = await TcpProxy.open(t, primary.port);
   const hosts = [await freePort(), replica.port, first.port, primary.port].map((port) => `127.0.0.1:${port}`);
-  const shop = await Shop.open(t, '', { profile: 'mysql', database: { ...database, url: `mysql://root@${hosts}/${database.name}` } });
+  const shop = await Shop.open(t, '', {
+    profile: 'mysql',
+    database: { ...database, url: `mysql://root@${hosts}/${database.name}` },
+  });
   await shop.product('a');
   const before = await shop.submit('ann', 'k', basket('a'));
   first.close();
@@ -97,7 +117,10 @@ test('after a switchover, reads follow the writes to the new primary', async (t)
     await server.sql("CREATE USER shop@'127.0.0.1'");
     await server.sql(`GRANT ALL ON ${database.name}.* TO shop@'127.0.0.1'`);
   }
-  const on = (...servers) => ({ ...database, url: `mysql://shop@${servers.map(({ port }) => `127.0.0.1:${port}`)}/${database.name}` });
+  const on = (...servers) => ({
+    ...database,
+    url: `mysql://shop@${servers.map(({ port }) => `127.0.0.1:${port}`)}/${database.name}`,
+  });
   // Set up alike, as replication would have left them.
   await sells(await unstarted(t, on(next)));
   const shop = await Shop.open(t, '', { profile: 'mysql', database: on(old, next) });
@@ -113,7 +136,11 @@ test('nodes may migrate together, and after one that died halfway', async (t) =>
   const database = await freshDatabase(t);
   const proxy = await TcpProxy.open(t, Number(database.url.match(/:(\d+)[,/]/)[1]));
   const dying = await unstarted(t, { ...database, url: proxy.via(database.url) });
-  for (const statement of ['CREATE TABLE orderonce_migrations', 'CREATE TABLE orders', 'CREATE UNIQUE INDEX orders_by_key']) {
+  for (const statement of [
+    'CREATE TABLE orderonce_migrations',
+    'CREATE TABLE orders',
+    'CREATE UNIQUE INDEX orders_by_key',
+  ]) {
     proxy.cutAfter(statement);
     failed(await dying.run(['serve']), /MySQL error/);
   }
@@ -121,7 +148,10 @@ test('nodes may migrate together, and after one that died halfway', async (t) =>
   await shop.product('a');
   await shop.order('ann', 'a');
   const indexes = await database.sql("SHOW INDEX FROM orders WHERE Key_name = 'orders_by_key'");
-  assert.deepEqual(indexes.map((index) => index.Non_unique), [0]);
+  assert.deepEqual(
+    indexes.map((index) => index.Non_unique),
+    [0],
+  );
   await shop.audit();
 });
 

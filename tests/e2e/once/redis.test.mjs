@@ -2,7 +2,19 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import net from 'node:net';
 import test from 'node:test';
-import { basket, count, defer, eventually, freePort, Redis, refused, Shop, succeeded, times, uuid } from '../support/index.mjs';
+import {
+  basket,
+  count,
+  defer,
+  eventually,
+  freePort,
+  Redis,
+  refused,
+  Shop,
+  succeeded,
+  times,
+  uuid,
+} from '../support/index.mjs';
 import { Traffic } from '../support/traffic.mjs';
 
 async function open(t, tables = '', options = []) {
@@ -79,7 +91,20 @@ test('a Redis that answers, but slowly, is taken off the path', async (t) => {
 
 test('passwords and ACL users work, and a wrong password is named but not shown', async (t) => {
   const password = 'p@ss:w/rd#?';
-  const acl = ['on', `>${password}`, '~orderonce:*', '+evalsha', '+eval', '+script|load', '+select', '+get', '+set', '+del', '+incrby', '+time'];
+  const acl = [
+    'on',
+    `>${password}`,
+    '~orderonce:*',
+    '+evalsha',
+    '+eval',
+    '+script|load',
+    '+select',
+    '+get',
+    '+set',
+    '+del',
+    '+incrby',
+    '+time',
+  ];
   const redis = await Redis.open(t, ['--requirepass', 'everything', '--user', 'shop', ...acl]);
   const keysIn = (db) => redis.command('--no-auth-warning', '--pass', 'everything', '-n', db, 'KEYS', '*:k:*');
   for (const [credentials, db] of [
@@ -87,7 +112,10 @@ test('passwords and ACL users work, and a wrong password is named but not shown'
     [`shop:${encodeURIComponent(password)}`, 2],
     [':everything', 3],
   ]) {
-    const shop = await Shop.open(t, '', { profile: 'mysql', redis: `redis://${credentials}@127.0.0.1:${redis.port}/${db}` });
+    const shop = await Shop.open(t, '', {
+      profile: 'mysql',
+      redis: `redis://${credentials}@127.0.0.1:${redis.port}/${db}`,
+    });
     await shop.product('a');
     await eventually('Redis keeps a reply', () => shop.order(uuid(), 'a').then(() => keysIn(db)));
   }
@@ -118,7 +146,9 @@ test('one node replays from Redis what the other made, and refuses other content
   await shop.product('a');
   const first = await shop.on(0).submit('ann', 'k', basket('a'));
   await eventually('Redis keeps the reply', async () =>
-    (await redis.command('EVAL', "return redis.call('GET', redis.call('KEYS', '*:k:*')[1] or '')", 0)).includes(first.text),
+    (await redis.command('EVAL', "return redis.call('GET', redis.call('KEYS', '*:k:*')[1] or '')", 0)).includes(
+      first.text,
+    ),
   );
   assert.equal((await shop.on(1).submit('ann', 'k', basket('a'))).text, first.text);
   refused(await shop.on(1).submit('ann', 'k', basket('a', 2)), 422, 'key_reused');
@@ -126,7 +156,10 @@ test('one node replays from Redis what the other made, and refuses other content
     const found = await shop.list('/interceptions?user_id=ann');
     return found.length === 2 && found;
   });
-  assert.deepEqual(rows.map((row) => row.layer), ['claim', 'claim']);
+  assert.deepEqual(
+    rows.map((row) => row.layer),
+    ['claim', 'claim'],
+  );
 });
 
 test('a claim that nobody will finish only delays its key', async (t) => {

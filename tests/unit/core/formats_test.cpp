@@ -16,7 +16,8 @@ namespace {
 TEST(Crypto, SignsAsRfc4231Does) {
   const Mac mac("Jefe");
   for (int use = 0; use < 2; ++use) {
-    EXPECT_EQ(to_hex(mac.sign("what do ya want for nothing?")), "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
+    EXPECT_EQ(to_hex(mac.sign("what do ya want for nothing?")),
+              "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
   }
 }
 

@@ -23,7 +23,9 @@ TEST(RedisScript, AClaimAndALockAreReleasedOnlyByTheirOwner) {
   http::EventLoops loops(1);
   Redis redis = open_redis();
   const auto step = [&](std::string_view name, const char* key, const char* owner, const char* value) {
-    return run_blocking(loops.at(0), run_step(redis, {name, {"", redis.key('k', key), redis.key('l', "purchase")}, {owner, value, "600000"}}));
+    return run_blocking(
+        loops.at(0),
+        run_step(redis, {name, {"", redis.key('k', key), redis.key('l', "purchase")}, {owner, value, "600000"}}));
   };
   EXPECT_EQ(step("admit", "tab 1", "o1", "0"), "go");
   EXPECT_EQ(step("admit", "tab 1", "o2", "0"), "claimed");

@@ -216,7 +216,7 @@ TEST_P(StoreTest, TwoWritersLoseNoUpdateAndMakeEachRowOnce) {
       // In opposite orders, so that they also deadlock.
       const std::string row = std::to_string(i / 4);
       const auto done = co_await store.write([&](Batch& batch) {
-        static_cast<void>(deposit((is_backwards ? "a" : "b") + row, 1)(batch));
+        EXPECT_TRUE(deposit((is_backwards ? "a" : "b") + row, 1)(batch));
         return deposit((is_backwards ? "b" : "a") + row, 1)(batch);
       });
       // As a caller would, after `unavailable`. No commit goes unanswered here, so nothing is counted twice.

@@ -21,7 +21,7 @@ paths:
         - url: http://127.0.0.1:8080
       security: []
       responses:
-        "201":
+        '201':
           description: The token. Nothing is stored.
           content:
             application/json:
@@ -29,48 +29,48 @@ paths:
                 type: object
                 properties:
                   token: { type: string }
-                  user_id: { type: "null" }
+                  user_id: { type: 'null' }
                   expires_in: { type: integer, description: Seconds }
-        default: { $ref: "#/components/responses/Problem" }
+        default: { $ref: '#/components/responses/Problem' }
   /admin/v1/requests:
     get:
       operationId: listRequests
       summary: List the guarded requests, newest first
       parameters:
-        - { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
+        - { name: state, in: query, schema: { $ref: '#/components/schemas/State' } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
         - { name: cursor, in: query, schema: { type: string } }
       responses:
-        "200":
+        '200':
           description: One page.
           content:
             application/json:
               schema:
                 type: object
                 properties:
-                  data: { type: array, items: { $ref: "#/components/schemas/Request" } }
-                  next_cursor: { type: [string, "null"] }
-        default: { $ref: "#/components/responses/Problem" }
+                  data: { type: array, items: { $ref: '#/components/schemas/Request' } }
+                  next_cursor: { type: [string, 'null'] }
+        default: { $ref: '#/components/responses/Problem' }
   /admin/v1/requests/{id}:
     get:
       operationId: showRequest
       summary: Show one request
       parameters:
-        - $ref: "#/components/parameters/Id"
+        - $ref: '#/components/parameters/Id'
       responses: &request
-        "200":
+        '200':
           description: The request.
           content:
             application/json:
-              schema: { $ref: "#/components/schemas/Request" }
-        default: { $ref: "#/components/responses/Problem" }
+              schema: { $ref: '#/components/schemas/Request' }
+        default: { $ref: '#/components/responses/Problem' }
   /admin/v1/requests/{id}/release:
     post:
       operationId: releaseRequest
       summary: Say that an unknown request had no effect, so that its key may be forwarded again
       description: Releasing it again changes nothing. Any other state gives 409 `wrong_state`.
       parameters:
-        - $ref: "#/components/parameters/Id"
+        - $ref: '#/components/parameters/Id'
       requestBody:
         content:
           application/json:
@@ -88,7 +88,7 @@ paths:
         Repeats get `status` and `body` as a replay or, with no `status`, 409 `duplicate_order`. Closing it again
         changes nothing. Any other state gives 409 `wrong_state`.
       parameters:
-        - $ref: "#/components/parameters/Id"
+        - $ref: '#/components/parameters/Id'
       requestBody:
         content:
           application/json:
@@ -105,7 +105,7 @@ paths:
       operationId: listRoutes
       summary: Show this node's routes, in the order of matching
       responses:
-        "200":
+        '200':
           description: The last route is `*`, for the writes that no other matches.
           content:
             application/json:
@@ -114,24 +114,24 @@ paths:
                 properties:
                   upstream: { type: string }
                   caller: { type: string }
-                  data: { type: array, items: { $ref: "#/components/schemas/Route" } }
-                  next_cursor: { type: "null" }
-        default: { $ref: "#/components/responses/Problem" }
+                  data: { type: array, items: { $ref: '#/components/schemas/Route' } }
+                  next_cursor: { type: 'null' }
+        default: { $ref: '#/components/responses/Problem' }
   /admin/v1/observations:
     get:
       operationId: listObservations
       summary: Report what observed routes would have stopped
       responses:
-        "200":
+        '200':
           description: One row for each route and outcome, over all nodes.
           content:
             application/json:
               schema:
                 type: object
                 properties:
-                  data: { type: array, items: { $ref: "#/components/schemas/Observation" } }
-                  next_cursor: { type: "null" }
-        default: { $ref: "#/components/responses/Problem" }
+                  data: { type: array, items: { $ref: '#/components/schemas/Observation' } }
+                  next_cursor: { type: 'null' }
+        default: { $ref: '#/components/responses/Problem' }
 components:
   securitySchemes:
     operator: { type: http, scheme: bearer, description: The setting `secrets.admin_key` }
@@ -157,48 +157,48 @@ components:
       type: object
       properties:
         id: { type: string }
-        state: { $ref: "#/components/schemas/State" }
+        state: { $ref: '#/components/schemas/State' }
         method: { type: string }
-        path: { type: string, description: "Its first 400 bytes, with no query" }
-        key: { type: [string, "null"], description: As the client sent it }
-        caller: { type: [string, "null"], description: "A verified claim, or an HMAC of the header or cookie" }
-        status: { type: [integer, "null"], description: Of the answer }
+        path: { type: string, description: 'Its first 400 bytes, with no query' }
+        key: { type: [string, 'null'], description: As the client sent it }
+        caller: { type: [string, 'null'], description: 'A verified claim, or an HMAC of the header or cookie' }
+        status: { type: [integer, 'null'], description: Of the answer }
         has_answer: { type: boolean, description: Whether a repeat can be replayed }
-        note: { type: [string, "null"], description: "Why it became unknown, or what the operator wrote" }
+        note: { type: [string, 'null'], description: 'Why it became unknown, or what the operator wrote' }
         created_at: { type: string, format: date-time }
-        settled_at: { type: [string, "null"], format: date-time }
+        settled_at: { type: [string, 'null'], format: date-time }
     Pointers:
       type: array
       items: { type: string }
     AnswerRule:
-      type: [object, "null"]
+      type: [object, 'null']
       properties:
         status: { type: array, items: { type: integer } }
-        body: { type: [string, "null"] }
-        pointer: { type: [string, "null"] }
+        body: { type: [string, 'null'] }
+        pointer: { type: [string, 'null'] }
         in: { type: array, items: { type: string } }
     Route:
       type: object
       properties:
         match: { type: string }
         key: { enum: [optional, required, token, content, fields] }
-        key_header: { type: [string, "null"] }
-        key_field: { type: [string, "null"] }
-        key_fields: { $ref: "#/components/schemas/Pointers" }
+        key_header: { type: [string, 'null'] }
+        key_field: { type: [string, 'null'] }
+        key_fields: { $ref: '#/components/schemas/Pointers' }
         window_ms: { type: integer }
-        same_when: { $ref: "#/components/schemas/Pointers" }
-        ignore: { $ref: "#/components/schemas/Pointers" }
-        retry_when: { $ref: "#/components/schemas/AnswerRule" }
-        success_when: { $ref: "#/components/schemas/AnswerRule" }
+        same_when: { $ref: '#/components/schemas/Pointers' }
+        ignore: { $ref: '#/components/schemas/Pointers' }
+        retry_when: { $ref: '#/components/schemas/AnswerRule' }
+        success_when: { $ref: '#/components/schemas/AnswerRule' }
         observe: { type: boolean }
     Observation:
       type: object
       properties:
         route: { type: string }
-        outcome: { type: string, description: "`forwarded`, `replayed`, or the code of an error" }
+        outcome: { type: string, description: '`forwarded`, `replayed`, or the code of an error' }
         would_stop: { type: boolean }
         count: { type: integer }
         first_at: { type: string, format: date-time }
         last_at: { type: string, format: date-time }
-        last_caller: { type: [string, "null"] }
-        last_key: { type: [string, "null"] }
+        last_caller: { type: [string, 'null'] }
+        last_key: { type: [string, 'null'] }

@@ -173,8 +173,7 @@ paths:
       tags: [Fulfilment]
       operationId: getStatement
       summary: Download a provider's entries, oldest first, with a running balance
-      parameters:
-        [*id, { name: from, in: query, schema: { type: string } }, { name: to, in: query, schema: { type: string } }]
+      parameters: [*id, { name: from, in: query, schema: { type: string } }, { name: to, in: query, schema: { type: string } }]
       responses:
         "200": { description: The statement, content: { text/csv: { schema: { type: string } } } }
         default: *problem
@@ -186,8 +185,7 @@ paths:
       parameters: [*orderNo, *key]
       requestBody:
         required: true
-        content:
-          { application/json: { schema: { type: object, required: [key], properties: { key: { type: string } } } } }
+        content: { application/json: { schema: { type: object, required: [key], properties: { key: { type: string } } } } }
       responses:
         "200":
           description: The replacement; the new key is read from the order
@@ -379,18 +377,8 @@ paths:
         - *sku
         - *key
         - { name: dry_run, in: query, description: "Report, and change nothing", schema: { type: boolean } }
-        - {
-            name: charset,
-            in: query,
-            description: "Of a file with no Unicode signature, such as GBK",
-            schema: { type: string },
-          }
-        - {
-            name: column,
-            in: query,
-            description: "For CSV: names or numbers from 1, joined into one key",
-            schema: { type: string },
-          }
+        - { name: charset, in: query, description: "Of a file with no Unicode signature, such as GBK", schema: { type: string } }
+        - { name: column, in: query, description: "For CSV: names or numbers from 1, joined into one key", schema: { type: string } }
         - { name: first_line, in: query, description: Where the keys begin, schema: { type: integer, minimum: 1 } }
       requestBody:
         required: true
@@ -500,8 +488,7 @@ paths:
       requestBody: &oneReceiver
         content:
           application/json:
-            schema:
-              { type: object, properties: { receiver: { type: string, description: "Without it, every receiver" } } }
+            schema: { type: object, properties: { receiver: { type: string, description: "Without it, every receiver" } } }
       responses: { "200": &eventChanged { $ref: "#/components/responses/EventChanged" }, default: *problem }
   /admin/v1/events/{id}/discard:
     post:
@@ -587,8 +574,7 @@ paths:
 
 components:
   securitySchemes:
-    buyer:
-      { type: http, scheme: bearer, bearerFormat: JWT, description: "Signed with secrets.jwt_secret, with sub and exp" }
+    buyer: { type: http, scheme: bearer, bearerFormat: JWT, description: "Signed with secrets.jwt_secret, with sub and exp" }
     guest: { type: apiKey, in: cookie, name: orderonce_guest }
     merchant: { type: http, scheme: bearer, description: secrets.api_key }
     operator: { type: http, scheme: bearer, description: "secrets.admin_key, on the admin listener" }
@@ -623,8 +609,7 @@ components:
     Problem:
       description: A refusal or failure (RFC 9457). Its title is in Chinese or English, by Accept-Language.
       headers:
-        Retry-After:
-          { description: "Seconds, with rate_limited, unavailable and in_progress", schema: { type: integer } }
+        Retry-After: { description: "Seconds, with rate_limited, unavailable and in_progress", schema: { type: integer } }
       content: { application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } } }
     Order:
       description: The order
@@ -657,12 +642,10 @@ components:
             properties: { id: { type: string }, receivers: { type: array, items: { type: string } } }
     ReceiverChanged:
       description: The receiver
-      content:
-        { application/json: { schema: { type: object, required: [name], properties: { name: { type: string } } } } }
+      content: { application/json: { schema: { type: object, required: [name], properties: { name: { type: string } } } } }
     Ok:
       description: It does
-      content:
-        { application/json: { schema: { type: object, required: [status], properties: { status: { const: ok } } } } }
+      content: { application/json: { schema: { type: object, required: [status], properties: { status: { const: ok } } } } }
 
   schemas:
     Name: { type: string, minLength: 1, maxLength: 128, description: "At most 128 bytes, with no control characters" }
@@ -692,32 +675,10 @@ components:
             | 413 | `too_large` |
             | 422 | `key_reused`, `unknown_product` |
             | 429, 500, 502, 503 | `rate_limited`, `internal`, `channel_refused`, `unavailable` |
-          enum:
-            [
-              invalid_request,
-              key_missing,
-              key_invalid,
-              token_expired,
-              unauthorized,
-              forbidden,
-              not_found,
-              method_not_allowed,
-              timeout,
-              in_progress,
-              duplicate_order,
-              out_of_stock,
-              coupon_unavailable,
-              price_changed,
-              too_many_unpaid,
-              wrong_state,
-              too_large,
-              key_reused,
-              unknown_product,
-              rate_limited,
-              internal,
-              channel_refused,
-              unavailable,
-            ]
+          enum: [invalid_request, key_missing, key_invalid, token_expired, unauthorized, forbidden, not_found,
+                 method_not_allowed, timeout, in_progress, duplicate_order, out_of_stock, coupon_unavailable,
+                 price_changed, too_many_unpaid, wrong_state, too_large, key_reused, unknown_product, rate_limited,
+                 internal, channel_refused, unavailable]
         detail: { type: string, description: "The cause, in English" }
         order_no: { type: string, description: "With duplicate_order, the order that blocks this one" }
 
@@ -751,22 +712,8 @@ components:
     Kind: { enum: [goods, keys, service] }
     Order:
       type: object
-      required:
-        [
-          order_no,
-          request_no,
-          user_id,
-          status,
-          kind,
-          items,
-          amount,
-          discount,
-          currency,
-          provider_id,
-          game,
-          created_at,
-          pay_by,
-        ]
+      required: [order_no, request_no, user_id, status, kind, items, amount, discount, currency, provider_id, game,
+                 created_at, pay_by]
       properties:
         order_no: *text
         request_no: { type: string, description: The key that made it }
@@ -807,8 +754,7 @@ components:
       type: object
       required: [type]
       properties:
-        type:
-          { type: string, description: "payment.succeeded, refund.succeeded or refund.failed; any other is ignored" }
+        type: { type: string, description: "payment.succeeded, refund.succeeded or refund.failed; any other is ignored" }
         data:
           type: object
           description: A payment needs the first four members, and a refund the last. Others are ignored.
@@ -859,15 +805,7 @@ components:
             type: object
             required: [id, order_no, kind, net, commission, earning, created_at]
             properties:
-              {
-                id: *text,
-                order_no: *text,
-                kind: *text,
-                net: *change,
-                commission: *change,
-                earning: *change,
-                created_at: *time,
-              }
+              { id: *text, order_no: *text, kind: *text, net: *change, commission: *change, earning: *change, created_at: *time }
     NewRefund:
       type: object
       required: [amount]
@@ -925,8 +863,7 @@ components:
         game: *textOrNull
         low_stock: { type: [integer, "null"] }
         on_sale: { type: boolean }
-    ProductPage:
-      { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Product" } } } }
+    ProductPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Product" } } } }
     CouponTerms:
       type: object
       oneOf: [{ required: [amount_off] }, { required: [percent_off] }]
@@ -987,8 +924,7 @@ components:
         size: *count
         sold: *count
         created_at: *time
-    KeyBatchPage:
-      { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyBatch" } } } }
+    KeyBatchPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyBatch" } } } }
 
     Interception:
       type: object
@@ -1077,5 +1013,4 @@ components:
         last_sent_at: *timeOrNull
         failing_since: *timeOrNull
         last_error: *textOrNull
-    ReceiverPage:
-      { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Receiver" } } } }
+    ReceiverPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Receiver" } } } }

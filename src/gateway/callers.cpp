@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/encoding.hpp"
@@ -27,12 +28,20 @@ http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const std:
   return http::JwtVerifier::with_public_key(std::move(pem));
 }
 
-// Every line of a header counts, since backends differ on which one they read.
-std::string written_at(const CallerSource& source, const http::Headers& headers) {
-  if (source.kind == Kind::cookie) return std::string(headers.cookie(source.name).value_or(""));
-  std::string all;
-  for (const std::string_view value : headers.find_all(source.name)) all.append(all.empty() ? "" : "\n").append(value);
-  return all;
+// Every value of a header or cookie counts, since backends differ on which one they read.
+std::vector<std::string> written_at(const CallerSource& source, const http::Headers& headers) {
+  std::vector<std::string> values;
+  if (source.kind != Kind::cookie) {
+    for (const std::string_view line : headers.find_all(source.name)) values.emplace_back(line);
+    return values;
+  }
+  for (std::string_view line : headers.find_all("Cookie")) {
+    while (!line.empty()) {
+      const http::Headers one{{"Cookie", std::string(take_until(line, ';'))}};
+      if (const auto value = one.cookie(source.name)) values.emplace_back(*value);
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -50,7 +59,13 @@ Result<std::string> Callers::identify(const http::Headers& headers) const {
   if (caller.kind == Kind::none) return "";
   const CallerSource& login = settings_.jwt_from ? *settings_.jwt_from : bearer;
   const CallerSource& place = logins_ ? login : caller;
-  const std::string written = written_at(place, headers);
+  std::vector<std::string> values = written_at(place, headers);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  if (logins_ && values.size() > 1) {
+    return fail(Code::caller_missing, fmt::format("the request has several values of {} that differ", place.name));
+  }
+  std::string written;
+  for (const std::string& value : values) written.append(written.empty() ? "" : "\n").append(value);
   if (written.empty()) {
     return fail(Code::caller_missing,
                 fmt::format("the request has no {} {}", place.name, place.kind == Kind::cookie ? "cookie" : "header"));

@@ -6,8 +6,9 @@ namespace orderonce::gateway {
 namespace {
 
 // The record that still holds this key or purchase, if any.
+template <class Row = KeyRow>
 const Record* holder_of(store::Batch& batch, const store::Blob& digest, Millis life) {
-  const KeyRow* key = digest.bytes.empty() ? nullptr : batch.find<KeyRow>(digest.bytes);
+  const Row* key = digest.bytes.empty() ? nullptr : batch.find<Row>(digest.bytes);
   const Record* record = key == nullptr ? nullptr : batch.find<Record>(key->request_id);
   if (record == nullptr) return nullptr;
   give_up_if_lapsed(batch, *record);
@@ -15,10 +16,11 @@ const Record* holder_of(store::Batch& batch, const store::Blob& digest, Millis l
   return holds ? record : nullptr;
 }
 
+template <class Row = KeyRow>
 void point(store::Batch& batch, const store::Blob& digest, Id id) {
   if (digest.bytes.empty()) return;
-  const auto* key = batch.find<KeyRow>(digest.bytes);
-  (key != nullptr ? batch.edit(*key) : batch.insert(KeyRow{digest})).request_id = id;
+  const auto* key = batch.find<Row>(digest.bytes);
+  (key != nullptr ? batch.edit(*key) : batch.insert(Row{digest})).request_id = id;
 }
 
 // A purchase that the backend refused was not made, so the buyer may try again under another key.
@@ -31,13 +33,26 @@ void Claim::prefetch(store::Batch& batch) {
     if (digest->bytes.empty()) continue;
     if (const auto* key = batch.peek<KeyRow>(digest->bytes)) batch.want<Record>(key->request_id);
   }
+  if (alias_.bytes.empty()) return;
+  if (const auto* alias = batch.peek<AliasRow>(alias_.bytes)) batch.want<Record>(alias->request_id);
+}
+
+const Record* Claim::find_first(store::Batch& batch) const {
+  if (const Record* first = holder_of<AliasRow>(batch, alias_, terms_.alias_life)) return first;
+  const Record* first = holder_of(batch, wanted_.scoped_key, terms_.key_life);
+  if (first != nullptr && !alias_.bytes.empty()) {
+    // This key now has that answer too, and must still have it after the window.
+    point<AliasRow>(batch, alias_, first->id);
+    batch.edit(*first).has_aliases = true;
+  }
+  return first;
 }
 
 void Claim::decide(store::Batch& batch) {
   granted.reset();
   earlier.reset();
   refusal.reset();
-  if (const Record* first = holder_of(batch, wanted_.scoped_key, terms_.key_life)) {
+  if (const Record* first = find_first(batch)) {
     if (first->owner == wanted_.owner) {
       // This command's own commit, whose answer was lost.
       granted = first->id;
@@ -48,7 +63,7 @@ void Claim::decide(store::Batch& batch) {
         std::make_shared<guard::Answer>(guard::Answer{.content = first->content.bytes,
                                                       .reply = {static_cast<int>(first->status), first->answer.bytes},
                                                       .first = {.time = time_of(first->id)}}),
-        first->settled_at ? *first->settled_at + terms_.key_life - batch.database_time() : 0ms, first->id,
+        first->settled_at ? *first->settled_at + life() - batch.database_time() : 0ms, first->id,
         static_cast<std::size_t>(first->answer_size)};
     return;
   }
@@ -72,6 +87,8 @@ void Claim::grant(store::Batch& batch) {
   lease_until = batch.now() + terms_.lease;
   point(batch, record.scoped_key, record.id);
   point(batch, record.purchase, record.id);
+  point<AliasRow>(batch, alias_, record.id);
+  record.has_aliases = !alias_.bytes.empty();
   batch.insert(std::move(record));
 }
 

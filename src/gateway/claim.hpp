@@ -11,6 +11,7 @@ class Claim final : public store::Command {
   struct Terms {
     Millis lease;
     Millis key_life;  // from the answer
+    Millis alias_life;
     Millis purchase_life;
     std::optional<Instant> token_expiry;
   };
@@ -24,8 +25,12 @@ class Claim final : public store::Command {
     std::size_t answer_size = 0;
   };
 
-  // `wanted` lacks its id and its lease, and must outlive the command.
-  Claim(const Record& wanted, const Terms& terms) : wanted_(wanted), terms_(terms) {}
+  // `wanted` lacks its id and its lease. It and `alias`, which may be empty, must outlive the command.
+  Claim(const Record& wanted, const store::Blob& alias, const Terms& terms)
+      : wanted_(wanted), alias_(alias), terms_(terms) {}
+
+  // How long an answer holds for this very request.
+  Millis life() const { return alias_.bytes.empty() ? terms_.key_life : terms_.alias_life; }
 
   void prefetch(store::Batch& batch) override;
   void decide(store::Batch& batch) override;
@@ -38,9 +43,11 @@ class Claim final : public store::Command {
   Instant lease_until;
 
  private:
+  const Record* find_first(store::Batch& batch) const;
   void grant(store::Batch& batch);
 
   const Record& wanted_;
+  const store::Blob& alias_;
   Terms terms_;
 };
 

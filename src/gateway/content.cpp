@@ -83,13 +83,13 @@ void append_part(std::string& whole, std::string_view part) {
   whole.append(std::to_string(part.size())).append(":").append(part);
 }
 
-Content::Content(const http::Request& request) : query_(form_of(request.query())) {
+Content::Content(const http::Request& request, Reading reading) : query_(form_of(request.query())) {
   std::erase_if(query_.children, [](const json::Value& field) { return field.name == guard::kKeyParameter; });
   const auto unpacked = request.headers.find("Content-Encoding") ? unpack(request.body) : std::nullopt;
-  read_body(request.headers, unpacked ? *unpacked : request.body);
+  read_body(request.headers, unpacked ? *unpacked : request.body, reading);
 }
 
-void Content::read_body(const http::Headers& headers, std::string_view bytes) {
+void Content::read_body(const http::Headers& headers, std::string_view bytes, Reading reading) {
   const std::string type = http::media_type_of(headers).name;
   kind_ = "form";
   if (type == "multipart/form-data") {
@@ -98,8 +98,8 @@ void Content::read_body(const http::Headers& headers, std::string_view bytes) {
       return;
     }
   } else if (bytes.size() <= kMaxParsedSize) {
-    // JSON is often sent under another type, as curl and jQuery do unless told.
-    if (auto document = json::parse(bytes)) {
+    const bool may_be_json = reading == Reading::lenient || type == "application/json" || type.ends_with("+json");
+    if (auto document = json::parse(may_be_json ? bytes : "")) {
       kind_ = "json";
       body_ = std::move(*document);
       return;

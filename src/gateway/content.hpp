@@ -11,7 +11,12 @@ void append_part(std::string& whole, std::string_view part);
 // anything else as bytes.
 class Content {
  public:
-  explicit Content(const http::Request& request);
+  enum class Reading : std::uint8_t {
+    lenient,  // JSON is often sent under another type, as curl and jQuery do unless told
+    as_declared,
+  };
+
+  explicit Content(const http::Request& request, Reading reading = Reading::lenient);
 
   // Several, where members share a name: backends differ on which one counts.
   std::vector<const json::Value*> at(const Pointer& pointer) const;
@@ -24,7 +29,7 @@ class Content {
   std::string body_text() const;
 
  private:
-  void read_body(const http::Headers& headers, std::string_view bytes);
+  void read_body(const http::Headers& headers, std::string_view bytes, Reading reading);
 
   json::Value query_;
   json::Value body_;

@@ -26,6 +26,7 @@ class Forward {
   Task<http::Io<void>> read_answer(Tick deadline);
   State fate() const;
   bool says_not_now() const;
+  bool meets(const AnswerRule& rule) const;
 
   Gateway& gateway_;
   const Route& route_;
@@ -33,6 +34,7 @@ class Forward {
   Answers::Share share_;
   Upstream::Connection backend_;
   http::Response answer_;
+  bool is_sent_ = false;
   bool is_whole_ = false;
   std::optional<Error> failure_;
 };

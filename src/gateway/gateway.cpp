@@ -16,7 +16,14 @@ bool is_a_write(std::string_view method) {
 }
 
 bool takes_method(const Route& route, std::string_view method) {
-  return route.pattern ? route.pattern->method() == method : is_a_write(method);
+  return route.pattern ? route.pattern->method() == (method == "HEAD" ? "GET" : method) : is_a_write(method);
+}
+
+http::Response method_refusal(const http::Request& request, std::string_view allowed) {
+  http::Response refusal =
+      http::problem({Code::method_not_allowed, std::string("use ").append(allowed)}, request.headers);
+  refusal.headers.add("Allow", allowed);
+  return refusal;
 }
 
 // Refuses what the backend might understand otherwise than we do.
@@ -88,6 +95,14 @@ Task<Result<void>> Gateway::dispatch(http::Exchange& exchange) {
     if (!takes_method(route, request.method)) continue;
     if (!path) path = segments_of(request.path());
     if (route.pattern && !route.pattern->match(*path)) continue;
+    if (request.method == "HEAD") {
+      if (route.is_observed) break;
+      // Backends run their GET handler for it, and its answer has no body to keep.
+      http::Response refusal = method_refusal(request, "GET");
+      share_own_answer(settings, request.headers, refusal);
+      co_await exchange.respond(std::move(refusal));
+      co_return {};
+    }
     const Tick start = tick();
     auto served = co_await serve_guarded(*this, route, *path, exchange);
     latencies_[i]->Observe(std::chrono::duration<double>(tick() - start).count());
@@ -115,8 +130,7 @@ Task<Result<void>> Gateway::issue_token(http::Exchange& exchange) {
     // Any origin may ask, so the answer does not say who is logged in.
     response = guard.tokens.issue_response(*caller, "");
   } else if (!is_preflight(request)) {
-    response = http::problem({Code::method_not_allowed, "use POST"}, request.headers);
-    response.headers.add("Allow", "POST");
+    response = method_refusal(request, "POST");
   }
   share_own_answer(settings, request.headers, response);
   co_await exchange.respond(std::move(response));

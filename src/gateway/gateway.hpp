@@ -4,6 +4,7 @@
 #include "gateway/callers.hpp"
 #include "gateway/keeper.hpp"
 #include "gateway/observations.hpp"
+#include "gateway/turns.hpp"
 #include "gateway/upstream.hpp"
 
 namespace orderonce::gateway {
@@ -30,6 +31,7 @@ class Gateway {
   Upstream upstream;
   Answers answers;
   Keeper keeper;
+  Turns turns;
   Observations observations;
   metrics::Counter& guarded_forwards;
 

@@ -34,9 +34,15 @@ class GuardedCall {
     if (!is_guarded) co_return refuse(is_guarded.error(), Layer::claim);
     if (!*is_guarded) co_return co_await gateway_.pass_through(exchange_);
 
-    const Tick give_up_at = tick() + guard::kRepeatPatience;
+    // The notice ahead may be forged and slow, and a channel that is refused may not send again for hours.
+    const Millis patience = std::max(guard::kRepeatPatience, route_.takes_notices() ? gateway_.settings.timeout : 0ms);
+    const Tick give_up_at = tick() + patience;
+    if (route_.takes_notices()) {
+      const bool has_turn = co_await place_.emplace(gateway_.turns, wanted_.scoped_key.bytes).reach_front(patience);
+      if (!has_turn) co_return refuse(Verdict{.kind = Verdict::Kind::in_progress}.refusal(), Layer::claim);
+    }
     guard::Ticket ticket{.rate = guard_.buyer_rate(wanted_.caller), .content = wanted_.content.bytes};
-    if (guard_.settings.claims) ticket.key = wanted_.scoped_key.bytes;
+    if (guard_.settings.claims) ticket.key = (intent_.alias.bytes.empty() ? wanted_.scoped_key : intent_.alias).bytes;
     Verdict verdict = co_await guard_.gate.admit(ticket);
     if (verdict.kind == Verdict::Kind::throttled) co_return refuse(verdict.refusal(), Layer::limits);
     if (verdict.answer) {
@@ -46,7 +52,7 @@ class GuardedCall {
     }
 
     // Also for one that waited at the gate in vain: the database may know better.
-    Claim claim(wanted_, terms());
+    Claim claim(wanted_, intent_.alias, terms());
     for (Millis pause = kFirstPause;; pause = std::min(pause * 2, kLongestPause)) {
       if (auto committed = co_await commit(claim); !committed) co_return committed;
       if (claim.granted) co_return co_await forward(claim, verdict.claim);
@@ -69,7 +75,7 @@ class GuardedCall {
       note(facts_of(code).name);
     } else if (*is_guarded) {
       const guard::Ticket ticket{.rate = guard_.buyer_rate(wanted_.caller.empty() ? "" : "observed " + wanted_.caller)};
-      Claim claim(wanted_, terms());
+      Claim claim(wanted_, intent_.alias, terms());
       if ((co_await guard_.gate.admit(ticket)).kind == Verdict::Kind::throttled) {
         note(facts_of(Code::rate_limited).name);
       } else if (const auto committed = co_await commit(claim); !committed) {
@@ -90,8 +96,8 @@ class GuardedCall {
  private:
   Claim::Terms terms() const {
     const GatewaySettings& settings = gateway_.settings;
-    return {settings.lease, route_.key == KeyMode::content ? route_.window : settings.retention, route_.window,
-            intent_.token_expiry};
+    return {settings.lease, route_.key == KeyMode::content ? route_.window : settings.retention, settings.retention,
+            route_.window, intent_.token_expiry};
   }
 
   Completion completion_of(const Claim& claim, State state) const {
@@ -128,7 +134,8 @@ class GuardedCall {
                           {"user_id", wanted_.caller},
                           {"key", wanted_.sent_key},
                           {"outcome", name_of(completion.state)}});
-      leave_gate(at_gate, committed && completion.is_stored ? completion.answer : nullptr, terms().key_life);
+      leave_gate(at_gate, committed && completion.is_stored ? completion.answer : nullptr, claim.life());
+      place_.reset();
       if (!committed) gateway_.keeper.complete_later(std::move(completion));
       // An answer is given only once a repeat would get it too. The retry does, when the database is back.
       if (!committed && kept != nullptr) co_return committed;
@@ -166,6 +173,7 @@ class GuardedCall {
   }
 
   Task<Result<void>> repeat(const Claim::Earlier& earlier, Layer layer) {
+    place_.reset();
     const auto& [content, reply, first] = *earlier.answer;
     if (const auto error = why_no_replay(earlier)) co_return refuse(*error, layer, first);
     Answers::Share share(gateway_.answers);
@@ -202,6 +210,7 @@ class GuardedCall {
   const Route& route_;
   http::Exchange& exchange_;
   Intent intent_;
+  std::optional<Turns::Place> place_;
   const guard::Guard& guard_ = gateway_.guard;
   const Record& wanted_ = intent_.record;
   guard::Trace trace_ = guard::Trace::of(exchange_.request().headers);

@@ -13,14 +13,28 @@ namespace {
 constexpr std::size_t kQuickBody = 16 << 10;
 constexpr std::size_t kShownPathSize = 400;
 
+// All beside the fields that decides which handler gets a notice, and how it reads the body. A forger could otherwise
+// win a success from another handler or another reading, and have it replayed to the real notice.
+void append_envelope(std::string& notice, const http::Request& request) {
+  append_part(notice, request.path());
+  for (const std::string_view line : request.headers.find_all("Content-Type")) {
+    const http::MediaType type = http::media_type_of({{"Content-Type", std::string(line)}});
+    append_part(notice, type.name);
+    append_part(notice, type.charset);
+  }
+  notice += ';';
+  for (const std::string_view coding : request.headers.find_all("Content-Encoding")) append_part(notice, coding);
+  notice += ';';
+}
+
 }  // namespace
 
 Task<Result<bool>> Intent::read() {
   const bool has_own_key = route_.key != KeyMode::content && !route_.takes_notices();
   const bool is_key_in_content = has_own_key && route_.key_field;
-  if (has_own_key && !is_key_in_content) {
+  if (!route_.takes_notices() && !is_key_in_content) {
     if (auto key = read_key({}); !key) co_return fail(key);
-    if (record.sent_key.empty() && route_.same_when.empty()) co_return false;
+    if (has_own_key && record.sent_key.empty() && route_.same_when.empty()) co_return false;
   }
   // Where it is sure to be needed, a missing caller is told before the body is read.
   const bool is_surely_guarded = !record.sent_key.empty() || route_.key == KeyMode::content;
@@ -50,6 +64,7 @@ void Intent::take_digests(Meaning meant) {
   if (meant.purchase) record.purchase.bytes = digest_in_scope("purchase", *meant.purchase);
   if (route_.key == KeyMode::content) {
     record.scoped_key.bytes = digest_in_scope("content", record.content.bytes);
+    if (!record.sent_key.empty()) alias.bytes = digest_in_scope("alias", record.sent_key);
   } else {
     // With no key, only `same_when` can tell that it is a repeat.
     record.scoped_key.bytes = digest_in_scope("key", record.sent_key.empty() ? random_bytes(16) : record.sent_key);
@@ -66,7 +81,7 @@ Result<void> Intent::read_key(const std::vector<std::string>& in_content) {
                  : guard::find_key(request_.headers, http::Parameters(request_.query()));
   if (!key) return fail(key);
   record.sent_key = std::move(*key).value_or("");
-  if (!record.sent_key.empty() || route_.key == KeyMode::optional) return {};
+  if (!record.sent_key.empty() || route_.key == KeyMode::optional || route_.key == KeyMode::content) return {};
   if (route_.key_header) return fail(Code::key_missing, fmt::format("send a key in the {} header", *route_.key_header));
   if (route_.key_field) return fail(Code::key_missing, "send a key at " + route_.key_field->text);
   return std::unexpected(guard::key_missing());
@@ -95,7 +110,7 @@ Task<Result<Intent::Meaning>> Intent::read_meaning() {
 }
 
 Intent::Meaning Intent::meaning() const {
-  Content content(request_);
+  Content content(request_, route_.takes_notices() ? Content::Reading::as_declared : Content::Reading::lenient);
   Meaning meant;
   if (route_.key_field) {
     for (const json::Value* value : content.at(*route_.key_field)) {
@@ -110,6 +125,7 @@ Intent::Meaning Intent::meaning() const {
   for (const Pointer& pointer : route_.ignore) content.leave_out(pointer);
 
   if (meant.notice) {
+    append_envelope(*meant.notice, request_);
     // Backends often merge the query and the form. A forger could otherwise name another's transaction in the one, and
     // win a success with a real notice of their own in the other.
     if (std::ranges::none_of(route_.key_fields, &Pointer::is_in_query))

@@ -14,6 +14,7 @@ class Intent {
   Task<Result<bool>> read();
 
   Record record;
+  store::Blob alias;  // the digest for an `AliasRow`, or empty
   std::optional<Instant> token_expiry;
 
  private:

@@ -7,6 +7,8 @@ namespace {
 constexpr std::int64_t kRowsAtOnce = 500;
 constexpr Millis kLongestTendingPause = 500ms;
 constexpr Millis kRetirementPause = 1s;
+// A freed record holds nothing back, and anyone can cause one. It stays only for an operator to see.
+constexpr Millis kFreedLife = 2min;
 
 // A `LargeAnswer` without its bytes, for deleting it.
 struct LargeAnswerId {
@@ -21,8 +23,10 @@ struct LargeAnswerId {
 // Locks keys before records, as a claim does.
 struct Retirement final : store::Command {
   std::vector<Record> aged;
+  std::vector<AliasRow> aliases;
 
   void prefetch(store::Batch& batch) override {
+    for (const AliasRow& seen : aliases) batch.want<AliasRow>(seen.key());
     for (const Record& seen : aged) {
       batch.want<Record>(seen.id);
       if (seen.answer_size > std::ssize(seen.answer.bytes)) batch.want<LargeAnswerId>(seen.id);
@@ -31,6 +35,10 @@ struct Retirement final : store::Command {
   }
 
   void decide(store::Batch& batch) override {
+    for (const AliasRow& seen : aliases) {
+      const auto* alias = batch.find<AliasRow>(seen.key());
+      if (alias != nullptr && alias->request_id == seen.request_id) batch.erase(*alias);
+    }
     for (const Record& seen : aged) {
       if (const auto* record = batch.find<Record>(seen.id)) batch.erase(*record);
       if (const auto* large = batch.loaded<LargeAnswerId>(seen.id)) batch.erase(*large);
@@ -65,7 +73,10 @@ Keeper::Keeper(const GatewaySettings& settings, store::Store& store, store::Jobs
       unknown_(metrics::gauge("orderonce_gateway_unknown", "Requests whose outcome waits for an operator")) {
   jobs.on_every_node("tend gateway requests", std::min(settings.lease / 8, kLongestTendingPause),
                      [this] { return tend(); });
-  jobs.on_one_node("retire gateway_requests", kRetirementPause, [this] { return retire(); });
+  jobs.on_one_node("retire gateway_requests", kRetirementPause,
+                   [this] { return retire(settings_.retention, std::nullopt); });
+  jobs.on_one_node("retire freed gateway_requests", kRetirementPause,
+                   [this] { return retire(kFreedLife, State::freed); });
 }
 
 void Keeper::complete_later(Completion completion) {
@@ -148,12 +159,18 @@ Task<Result<bool>> Keeper::give_up_on_lapsed() {
   });
 }
 
-Task<Result<bool>> Keeper::retire() {
+Task<Result<bool>> Keeper::retire(Millis age, std::optional<State> only) {
   Retirement retirement;
   auto more = co_await store_.read([&](store::Reader& reader) -> Result<bool> {
-    const Instant limit = reader.database_time() - settings_.retention;
-    retirement.aged = reader.select<Record>("id < ? AND settled_at < ? ORDER BY id LIMIT ?",
-                                            {first_id_at(limit), limit, kRowsAtOnce});
+    const Instant limit = reader.database_time() - age;
+    constexpr std::string_view kAged = "id < ? AND settled_at < ? ORDER BY id LIMIT ?";
+    retirement.aged = only ? reader.select<Record>(fmt::format("{} AND {}", in_state(*only), kAged),
+                                                   {*only, first_id_at(limit), limit, kRowsAtOnce})
+                           : reader.select<Record>(kAged, {first_id_at(limit), limit, kRowsAtOnce});
+    for (const Record& record : retirement.aged) {
+      if (!record.has_aliases) continue;
+      std::ranges::move(reader.select<AliasRow>("request_id = ?", {record.id}), std::back_inserter(retirement.aliases));
+    }
     return std::ssize(retirement.aged) == kRowsAtOnce;
   });
   if (!more || retirement.aged.empty()) co_return more;

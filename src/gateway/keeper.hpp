@@ -44,7 +44,7 @@ class Keeper {
   Task<Result<bool>> tend();
   Task<Result<bool>> renew_leases();
   Task<Result<bool>> give_up_on_lapsed();
-  Task<Result<bool>> retire();
+  Task<Result<bool>> retire(Millis age, std::optional<State> only);
 
   const GatewaySettings& settings_;
   store::Store& store_;

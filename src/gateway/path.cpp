@@ -19,6 +19,12 @@ std::vector<std::string> segments_of(std::string_view path) {
   return segments;
 }
 
+bool is_plainly_spelled(std::string_view path) {
+  std::string plain;
+  for (const std::string& segment : segments_of(path)) plain.append("/").append(segment);
+  return path == "/" || path == plain;
+}
+
 std::string without_origin(std::string_view target) {
   std::string_view rest = target;
   const std::string scheme = to_lower(take_until(rest, ':'));

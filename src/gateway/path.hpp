@@ -10,6 +10,9 @@ namespace orderonce::gateway {
 // spelling must neither slip past a route nor count as another request.
 std::vector<std::string> segments_of(std::string_view path);
 
+// Whether `segments_of` changes nothing in it.
+bool is_plainly_spelled(std::string_view path);
+
 // The path and query of a target that may begin with a scheme and a host.
 std::string without_origin(std::string_view target);
 

@@ -23,6 +23,7 @@ constexpr std::string_view kRequests = R"(CREATE TABLE gateway_requests (
   settled_at {int},
   status {int} NOT NULL,
   note {key} NOT NULL,
+  has_aliases {int} NOT NULL,
   answer_size {int} NOT NULL,
   answer {blob} NOT NULL
 ) {table})";
@@ -33,6 +34,11 @@ constexpr std::string_view kLargeAnswers = R"(CREATE TABLE gateway_large_answers
 ) {table})";
 
 constexpr std::string_view kKeys = R"(CREATE TABLE gateway_keys (
+  digest {digest} PRIMARY KEY,
+  request_id {int} NOT NULL
+) {keyed_table})";
+
+constexpr std::string_view kAliases = R"(CREATE TABLE gateway_aliases (
   digest {digest} PRIMARY KEY,
   request_id {int} NOT NULL
 ) {keyed_table})";
@@ -74,6 +80,7 @@ void Record::columns(store::Columns& column) {
       .changing("settled_at", settled_at)
       .changing("status", status)
       .changing("note", note)
+      .changing("has_aliases", has_aliases)
       .changing("answer_size", answer_size)
       .changing("answer", answer);
 }
@@ -122,7 +129,8 @@ const store::Schema& gateway_schema() {
   static const store::Schema schema{
       "gateway",
       {{kRequests, "CREATE INDEX gateway_requests_by_state ON gateway_requests (state) {partial} state <> 'answered'",
-        kLargeAnswers, kKeys, kObservations}}};
+        kLargeAnswers, kKeys, kAliases, "CREATE INDEX gateway_aliases_by_request ON gateway_aliases (request_id)",
+        kObservations}}};
   return schema;
 }
 

@@ -40,6 +40,7 @@ struct Record {
   std::int64_t answer_size = 0;  // zero if none was kept
   store::Blob answer;            // sealed; empty if it is a `LargeAnswer`
   std::string note;              // why it became unknown, or what the operator wrote
+  bool has_aliases = false;
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);
@@ -55,6 +56,18 @@ struct Record {
 // random place, so it is small and is not written again when the request ends.
 struct KeyRow {
   static constexpr store::TableSpec kTable{"gateway_keys"};
+
+  store::Blob digest;
+  Id request_id = 0;
+
+  store::Key key() const { return digest.bytes; }
+  void columns(store::Columns& column) { column.fixed("digest", digest).changing("request_id", request_id); }
+};
+
+// Leads from a key that was sent on a `content` route to the record that answers it. The content is that record's own
+// key, for the window only, and any number of sent keys may come to share it.
+struct AliasRow {
+  static constexpr store::TableSpec kTable{"gateway_aliases"};
 
   store::Blob digest;
   Id request_id = 0;

@@ -32,6 +32,8 @@ struct AnswerRule {
   std::optional<std::string> body;
   std::optional<Pointer> pointer;
   std::vector<std::string> values;
+
+  bool reads_body() const { return body || pointer; }
 };
 
 enum class KeyMode : std::uint8_t { optional, required, token, content, fields };

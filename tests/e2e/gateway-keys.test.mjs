@@ -170,6 +170,71 @@ test('notices go one at a time, replay after a success, and are never blocked by
   assert.deepEqual(await requestsIn(gateway, 'unknown'), []);
 });
 
+test('every value of a cookie counts, and logins that differ are refused', async (t) => {
+  const [[bySession], [byLogin]] = await Promise.all([
+    openGuarded(t, counting(), { caller: 'cookie:sid' }),
+    openGuarded(t, counting(), { caller: 'jwt:sub', settings: 'jwt_from = "cookie:sid"' }),
+  ]);
+  const post = (gateway, ...values) =>
+    gateway.post('k', {}, { headers: { cookie: values.map((value) => `sid=${value}`).join('; ') } });
+  const seen = [];
+  for (const values of [['bob', 'ann'], ['bob'], ['ann'], ['bob', 'ann']])
+    seen.push((await post(bySession, ...values)).json.n);
+  assert.deepEqual(seen, [1, 2, 3, 1]);
+  const [ann, bob] = [jwt({ sub: 'ann' }), jwt({ sub: 'bob' })];
+  refused(await post(byLogin, bob, ann), 401, 'caller_missing');
+  succeeded(await post(byLogin, ann, ann), 201);
+  assert.ok((await post(byLogin, ann)).replayed);
+});
+
+test('on a content route, each key that got an answer keeps it after the window', async (t) => {
+  const [gateway, calls] = await openGuarded(t, counting(20), {
+    settings: `${route('POST /pay', 'key = "content"', 'window = "1h"')}\n[guard]\nclaims = false`,
+  });
+  const answersTo = async (...keys) => (await times(keys.length, (i) => gateway.post(keys[i]))).map((r) => r.json.n);
+  assert.deepEqual(await answersTo('a', 'b', 'a', null), [1, 1, 1, 1]);
+  assert.deepEqual(await answersTo('c'), [1]);
+  await gateway.sql('UPDATE gateway_requests SET settled_at = settled_at - 7200000');
+  assert.deepEqual(await answersTo('a', 'b', 'c'), [1, 1, 1]);
+  assert.deepEqual(await answersTo('d', null), [2, 2]);
+  assert.deepEqual(await answersTo('a', 'b', 'd'), [1, 1, 2]);
+  refused(await gateway.post('b', { amount: 2 }), 422, 'key_reused');
+  assert.equal(calls.length, 2);
+  await gateway.audit();
+});
+
+test('a 404 for another spelling frees the key, and HEAD does not go round a guarded GET', async (t) => {
+  const answer = (call, response) => response.writeHead(['/strict', '/watched'].includes(call.url) ? 201 : 404).end();
+  const settings = route('GET /buy', 'key = "required"') + route('GET /watched', 'observe = true');
+  const [gateway, calls] = await openGuarded(t, answer, { settings });
+  const post = (path) => gateway.post('k', {}, { path });
+  for (const path of ['/strict/', '/%73trict', '/missing']) assert.equal((await post(path)).status, 404);
+  assert.deepEqual([(await post('/strict')).status, (await post('/missing')).replayed], [201, true]);
+  const { status, headers } = await send(gateway.port, 'HEAD', '/buy/');
+  assert.deepEqual([status, headers.allow, calls.length], [405, 'GET', 4]);
+  assert.equal((await send(gateway.port, 'HEAD', '/watched')).status, 201);
+});
+
+test('an observed answer streams, for longer than the timeout', async (t) => {
+  const open = [];
+  const answer = (_call, response) => {
+    open.push(response);
+    const dripping = setInterval(() => response.writableEnded || response.write('.'), 50);
+    response.on('close', () => clearInterval(dripping));
+  };
+  const settings = `observe = true\ntimeout = "2s"${route('POST /ruled', 'retry_when = { body = "busy" }')}`;
+  const [gateway] = await openGuarded(t, answer, { settings });
+  const start = (path) =>
+    fetch(`http://127.0.0.1:${gateway.port}${path}`, {
+      method: 'POST',
+      headers: { ...bearer('ann'), 'idempotency-key': 'k' },
+    });
+  // The rule holds its answer back until the timeout, by when the other has long been streaming.
+  const replies = [await start('/pay'), await start('/ruled')];
+  for (const response of open) response.end('done');
+  for (const reply of replies) assert.match(`${reply.status} ${await reply.text()}`, /^200 \.+done$/);
+});
+
 test('observing stops nothing, and reports what would have been stopped', async (t) => {
   const settings = `observe = true\nmax_body = 100${route('POST /pay', 'key = "required"', 'same_when = ["/seat"]', 'window = "1h"')}`;
   const [gateway, calls] = await openGuarded(t, counting(), { settings });

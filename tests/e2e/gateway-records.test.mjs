@@ -194,6 +194,38 @@ test('records and keys go after their retention, except what is unknown', async 
   await gateway.audit();
 });
 
+test('a stalled owner changes nothing once its key was released and claimed again', async (t) => {
+  const backend = holding();
+  const [gateway, calls] = await openGuarded(t, backend, { settings: 'lease = "1h"\n[guard]\nclaims = false' });
+  const stalled = gateway.post('k');
+  await backend.reached(1);
+  await gateway.sql('UPDATE gateway_requests SET lease_until = 0');
+  succeeded(await gateway.admin('POST', `/requests/${(await firstUnknown(gateway)).id}/release`));
+  const second = gateway.post('k');
+  await backend.reached(2);
+  backend.finish(1);
+  assert.equal((await stalled).json.n, 1);
+  const states = succeeded(await gateway.admin('GET', '/requests')).data.map((record) => record.state);
+  assert.deepEqual(states, ['in_flight', 'released']);
+  backend.finish(2);
+  assert.deepEqual([(await second).json.n, (await gateway.post('k')).json.n, calls.length], [2, 2, 2]);
+  await gateway.audit();
+});
+
+test('a freed record goes within minutes, with its keys, while an answered one stays', async (t) => {
+  const answer = (call, response) => response.writeHead(JSON.parse(call.body).status).end();
+  const [gateway] = await openGuarded(t, answer, { settings: route('POST /pay', 'key = "content"') });
+  for (const status of [201, 401]) await gateway.post(`k${status}`, { status });
+  const ids = "CASE state WHEN 'freed' THEN 1 ELSE 2 END";
+  for (const table of ['gateway_keys', 'gateway_aliases'])
+    await gateway.sql(`UPDATE ${table} SET request_id = (SELECT ${ids} FROM gateway_requests WHERE id = request_id)`);
+  await gateway.sql(`UPDATE gateway_requests SET id = ${ids}, settled_at = settled_at - 180000`);
+  await eventually('the freed record is gone', async () => (await requestsIn(gateway, 'freed')).length === 0);
+  assert.deepEqual(await gateway.sql('SELECT request_id FROM gateway_aliases'), [{ request_id: 2 }]);
+  assert.equal((await requestsIn(gateway, 'answered')).length, 1);
+  await gateway.audit();
+});
+
 test('a node that is told to stop finishes and keeps what it has forwarded', async (t) => {
   const backend = holding();
   const [gateway] = await openGuarded(t, backend);

@@ -109,11 +109,11 @@ test('a lost answer to either commit gives one forward and its answer', async (t
   const proxy = await TcpProxy.open(t, parseMysqlUrl(process.env.TEST_MYSQL_URL)[0].port);
   const backend = holding();
   const [gateway, calls] = await openGuarded(t, backend, { database: { ...database, url: proxy.via(database.url) } });
-  const loseCommit = () => proxy.cutAfter(['INTO gateway_requests', 'COMMIT']);
-  loseCommit();
+  const loseCommit = (statement) => proxy.cutAfter([`${statement} gateway_requests`, 'COMMIT']);
+  loseCommit('INTO');
   const first = gateway.post('k');
   await backend.reached(1);
-  loseCommit();
+  loseCommit('UPDATE');
   backend.finish(1);
   assert.deepEqual(
     [(await first).json, (await gateway.post('k')).replayed, proxy.cuts, calls.length],

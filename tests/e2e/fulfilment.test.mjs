@@ -142,6 +142,23 @@ test('bookings', async (t) => {
     assert.equal(succeeded(await shop.step(order, 'decline', by('first'))).provider_id, 'second');
   });
 
+  await t.test('a provider whom an operator removed comes back only by a reassignment', async () => {
+    const order = await paid(shop, 'cid', 'duo');
+    succeeded(await shop.step(order, 'accept', by('aa')));
+    for (const provider of ['bb', 'cc']) succeeded(await reassign(shop, order, provider));
+    succeeded(await shop.step(order, 'decline', by('cc')));
+    for (const provider of ['aa', 'bb', 'cc'])
+      refused(await shop.step(order, 'accept', by(provider)), 409, 'wrong_state');
+    succeeded(await shop.step(order, 'accept', by('a')));
+    succeeded(await reassign(shop, order, 'aa'));
+    assert.equal(succeeded(await shop.step(order, 'accept', by('aa'))).provider_id, 'aa');
+
+    const { data } = await eventually('the decline has an event', async () =>
+      (await shop.list(`/events?order_no=${order.order_no}`)).find((event) => event.type === 'order.declined'),
+    );
+    assert.deepEqual([data.status, data.provider_id], ['paid', 'cc']);
+  });
+
   await t.test('after a reassignment only the new provider completes, and earns', async () => {
     const order = await paid(shop, 'dan', 'duo', by('old'));
     succeeded(await shop.step(order, 'accept', by('old')));

@@ -11,6 +11,15 @@ using guard::Reply;
 
 bool awaits_fulfilment(const Order& order) { return order.status == Status::paid || order.status == Status::accepted; }
 
+bool is_former_provider(const Order& order, const std::string& provider) {
+  return ('\n' + order.former_providers).contains('\n' + provider + '\n');
+}
+
+void remove_provider(Order& order) {
+  const std::string provider = std::exchange(order.provider_id, "");
+  if (!provider.empty() && !is_former_provider(order, provider)) order.former_providers += provider + '\n';
+}
+
 // A step towards completion, which may name the provider who takes it.
 class ForwardStep : public OrderStep {
  public:
@@ -51,7 +60,9 @@ class Accept final : public ForwardStep {
     if (!is_theirs && !order.provider_id.empty()) return wrong_state(order, "it is another provider's");
     if (order.status == Status::accepted) return {};
     // A late copy of their first request must not hand it back to them.
-    if (order.former_provider == provider()) return wrong_state(order, "this provider has declined it");
+    if (is_former_provider(order, provider())) {
+      return wrong_state(order, "this provider has declined it, or an operator took it from them");
+    }
     if (batch.now() >= order.accept_by()) return wrong_state(order, "the time to accept it has passed");
     batch.edit(order).provider_id = provider();
     move_to(batch, order, Status::accepted);
@@ -76,12 +87,12 @@ class Decline final : public ForwardStep {
       give_up(batch, order, Failure::declined);
       return {};
     }
-    emit_order_event(batch, "order.declined", order);
     // Not `move_to`: a second `order.paid` would look like a second payment.
     Order& reopened = batch.edit(order);
-    reopened.former_provider = std::exchange(reopened.provider_id, "");
     reopened.status = Status::paid;
     reopened.due_at = order.accept_by();
+    emit_order_event(batch, "order.declined", order);  // while it still names who declined
+    remove_provider(reopened);
     return {};
   }
 };
@@ -95,7 +106,7 @@ class Reassign final : public ForwardStep {
     if (auto open = check_open(order); !open) return open;
     if (order.provider_id != provider()) {
       Order& changed = batch.edit(order);
-      if (!order.provider_id.empty()) changed.former_provider = order.provider_id;
+      remove_provider(changed);
       changed.provider_id = provider();
       if (order.status == Status::accepted) emit_order_event(batch, "order.reassigned", order);
     }
@@ -116,7 +127,7 @@ class Complete final : public ForwardStep {
     const bool is_booking = order.kind == Kind::service;
     if (is_booking && order.status != Status::accepted) return wrong_state(order, "a provider must accept it first");
     // The request could be the former provider's.
-    if (provider().empty() && !order.former_provider.empty()) {
+    if (provider().empty() && !order.former_providers.empty()) {
       return wrong_state(order, "it has changed hands, so send the provider_id of the one who completes it");
     }
     move_to(batch, order, Status::completed);

@@ -36,7 +36,7 @@ constexpr std::string_view kOrders = R"(CREATE TABLE orders (
   payment_key {key} NOT NULL,
   refunded {int} NOT NULL,
   refunding {int} NOT NULL,
-  former_provider {name} NOT NULL,
+  former_providers {text} NOT NULL,
   completed_at {int},
   failure {name}
 ) {table})";

@@ -86,7 +86,7 @@ void Order::columns(store::Columns& column) {
       .changing("payment_key", payment_key)
       .changing("refunded", refunded)
       .changing("refunding", refunding)
-      .changing("former_provider", former_provider)
+      .changing("former_providers", former_providers)
       .changing("completed_at", completed_at)
       .changing("failure", failure);
 }

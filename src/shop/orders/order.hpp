@@ -50,11 +50,11 @@ struct Order {
   std::string provider_id;
   std::optional<Instant> due_at;  // when it lapses if nothing happens first
   std::optional<Instant> paid_at;
-  std::int64_t attempts = 0;    // to pay it, so that an order with none costs no look-up
-  std::string payment_key;      // of the payment that paid it
-  Money refunded = 0;           // confirmed
-  Money refunding = 0;          // pending
-  std::string former_provider;  // who last declined the booking, or lost it to another
+  std::int64_t attempts = 0;     // to pay it, so that an order with none costs no look-up
+  std::string payment_key;       // of the payment that paid it
+  Money refunded = 0;            // confirmed
+  Money refunding = 0;           // pending
+  std::string former_providers;  // a line for each who declined the booking, or lost it to another
   std::optional<Instant> completed_at;
   // It outlasts a refund that fails, so that what was given up is not delivered after all.
   std::optional<Failure> failure;

@@ -241,7 +241,7 @@ paths:
       summary: Report a payment, or the outcome of a refund
       description: |
         The channel's signature alone authenticates it. The channel `signed` is signed as Standard Webhooks, with a
-        timestamp within five minutes. Send a notice again until it gets 200.
+        timestamp within five minutes. Send a notice again, under the same `webhook-id`, until it gets 200.
       security: []
       parameters:
         - { name: channel, in: path, required: true, schema: { type: string, examples: [signed] } }

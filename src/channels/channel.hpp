@@ -32,8 +32,9 @@ struct RefundNotice {
   std::string refund_no;
   RefundState state = RefundState::pending;
   std::optional<Money> amount;
-  std::string cause;  // of a failure, in the channel's words
-  std::string fault;  // as for a payment
+  std::string cause;       // of a failure, in the channel's words
+  std::string fault;       // as for a payment
+  std::string message_id;  // the same in a resend; empty unless a number can fail more than once by notice
 };
 
 // Well signed, but about nothing that we act on.

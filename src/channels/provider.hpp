@@ -52,6 +52,8 @@ class Provider {
   virtual Task<Result<RefundNotice>> refund(const Payout& payout) = 0;
   // None if the channel has no such refund.
   virtual Task<Result<std::optional<RefundNotice>>> query_refund(const Payout& payout) = 0;
+  // The least time between two different refunds of one payment, for a shop that has this `query_after`.
+  virtual Millis refund_gap(Millis /*query_after*/) const { return {}; }
 
   // Fetches the channel's current keys, if that is due. Each node calls it every second.
   virtual Task<Result<void>> refresh_keys() { co_return {}; }

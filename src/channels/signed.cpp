@@ -6,7 +6,7 @@
 namespace orderonce::channels {
 namespace {
 
-Result<Notice> read_data(std::string_view type, const json::Value& data) {
+Result<Notice> read_data(std::string_view type, const json::Value& data, std::string_view message_id) {
   Fields fields(data, "data");
   Notice notice;
   if (type == "payment.succeeded") {
@@ -16,7 +16,8 @@ Result<Notice> read_data(std::string_view type, const json::Value& data) {
                            .currency = fields.text("currency")};
   } else if (type == "refund.succeeded" || type == "refund.failed") {
     notice = RefundNotice{.refund_no = fields.text("refund_no"),
-                          .state = type == "refund.succeeded" ? RefundState::succeeded : RefundState::refused};
+                          .state = type == "refund.succeeded" ? RefundState::succeeded : RefundState::refused,
+                          .message_id = std::string(message_id)};
   } else {
     return notice;
   }
@@ -37,7 +38,8 @@ class SignedChannel final : public Channel {
     const std::string type = fields.text("type");
     const json::Value* data = fields.optional_value("data");
     if (auto checked = fields.finish_ignoring_others(); !checked) return fail(checked);
-    return data != nullptr ? read_data(type, *data) : read_data(type, {});
+    const std::string_view id = request.headers.find("webhook-id").value_or("");
+    return data != nullptr ? read_data(type, *data, id) : read_data(type, {}, id);
   }
 
   http::Response acknowledge(NoticeResult result) const override {

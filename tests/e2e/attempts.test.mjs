@@ -44,6 +44,17 @@ test('paying, and being told by a notice', TOGETHER, async (t) => {
       assert.deepEqual([(await shop.read(order)).status, await shop.attemptStates(order)], ['paid', 'paid']);
     },
 
+    async 'a buyer who is back before the notice sees a pending order, and then the keys'() {
+      const { order, trade } = await shop.paidUnseen(channel, { kind: 'keys' });
+      const look = async () => {
+        const { status, keys } = succeeded(await shop.call(order.user_id, 'GET', `/orders/${order.order_no}`));
+        return [status, keys.length];
+      };
+      assert.deepEqual(await look(), ['pending', 0]);
+      channel.acknowledged(await channel.notify(shop, trade));
+      assert.deepEqual(await look(), ['completed', 1]);
+    },
+
     async 'a notice under another key changes nothing'() {
       const { order, trade } = await shop.paidUnseen(channel);
       const signer = { ...STRANGER, serial: channel.settings.public_key_id };
@@ -210,6 +221,18 @@ test('asking the channel, and closing attempts', TOGETHER, async (t) => {
       });
     },
   });
+});
+
+test('an attempt that was never created is replaced when its deadline is near', async (t) => {
+  const shop = await PayingShop.open(t, { payments: NO_QUERIES });
+  const order = await shop.newOrder();
+  const mend = shop.wechat.on('before', 'create', '', () => ({ status: 502 }));
+  refused(await shop.askToPay(order, shop.wechat), 503, 'unavailable');
+  mend();
+  await shop.sql(`UPDATE attempts SET expires_at = ${Date.now() + 50_000}`);
+  const { attempt_no, expires_at } = await shop.attempt(order, shop.wechat);
+  assert.deepEqual([attempt_no, expires_at], [`${order.order_no}_2`, order.pay_by]);
+  await shop.audit();
 });
 
 test('expiry closes the attempt at the channel', async (t) => {

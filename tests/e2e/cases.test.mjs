@@ -90,6 +90,52 @@ test("the operator's queue", TOGETHER, async (t) => {
   });
 });
 
+test("a merchant's late and repeated reports of refunds", TOGETHER, async (t) => {
+  const shop = await PayingShop.open(t);
+  const report = async (outcome, refund_no, options) =>
+    succeeded(await shop.notify(`refund.${outcome}`, { refund_no }, options)).result;
+  const failedRefund = async (options) => {
+    const order = await shop.newOrder();
+    await shop.pay(order);
+    const number = await shop.startRefund(order, 300);
+    assert.equal(await report('failed', number, options), 'applied');
+    return { order, number, found: await shop.untilCase(order, 'refund_failed') };
+  };
+  await scenarios(t, shop, {
+    async 'a payout after an operator marked it paid out is shown, once'() {
+      const { order, number, found } = await failedRefund();
+      succeeded(await shop.resolve(found, 'mark_paid_out', 'in cash'));
+      assert.equal(await report('failed', number), 'mismatch');
+      succeeded(await shop.resolve(await shop.untilCase(order, 'refund_mismatch'), 'dismiss', 'known'));
+      assert.deepEqual(
+        [await report('succeeded', number), await report('succeeded', number)],
+        ['mismatch', 'duplicate'],
+      );
+      assert.match((await shop.untilCase(order, 'refund_mismatch')).detail, /paid twice/);
+    },
+
+    async 'a failed part that was refunded anew is not paid again, although it would fit'() {
+      const { order, number, found } = await failedRefund();
+      await shop.startRefund(order, 300);
+      refused(await shop.resolve(found, 'retry'), 409, 'wrong_state');
+      assert.equal(await report('succeeded', number), 'mismatch');
+      await shop.untilCase(order, 'refund_mismatch');
+      await shop.untilRefunds(order, 'failed,pending');
+    },
+
+    async 'a resent failure does not undo a retry, and a new one does'() {
+      const ids = [uuid(), uuid()];
+      const { order, number, found } = await failedRefund({ id: ids[0] });
+      succeeded(await shop.resolve(found, 'retry'));
+      assert.equal(await report('failed', number, { id: ids[0] }), 'duplicate');
+      assert.equal(await report('failed', number, { id: ids[1] }), 'applied');
+      succeeded(await shop.resolve(found, 'retry'));
+      for (const id of ids) assert.equal(await report('failed', number, { id }), 'duplicate');
+      await shop.untilRefunds(order, 'pending');
+    },
+  });
+});
+
 test('the audit finds attempts and refunds that nothing looks after', async (t) => {
   const shop = await PayingShop.open(t);
   const order = await shop.newOrder();

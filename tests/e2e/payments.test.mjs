@@ -58,6 +58,9 @@ test('paying twice gives one delivery and one refund', async (t) => {
   succeeded(await shop.notify('refund.succeeded', { refund_no: refund.refund_no }));
   const now = await shop.read(order);
   assert.deepEqual([now.status, now.keys.length, now.refunds[0].status], ['completed', 1, 'succeeded']);
+  await eventually('the success has an event', async () =>
+    (await shop.refundEvents(order)).includes('refund.succeeded'),
+  );
   await shop.audit();
 });
 

@@ -26,10 +26,11 @@ test('refunds through the channels', TOGETHER, async (t) => {
       assert.deepEqual(channel.paidBack(trade), [300, 350, 350]);
     },
 
-    async 'the merchant is not asked to pay out what the channel pays'() {
+    async 'the merchant is not asked to pay out what the channel pays, and hears of its success'() {
       const { order } = await shop.paidThrough(channel);
       await shop.startRefund(order, 300);
-      assert.deepEqual(await shop.refundEvents(order), ['refund.started']);
+      await soon('it has succeeded', async () => (await shop.refundEvents(order)).includes('refund.succeeded'));
+      assert.deepEqual((await shop.refundEvents(order)).sort(), ['refund.started', 'refund.succeeded']);
     },
 
     async 'a refusal after a lost answer does not fail a refund that was made'() {
@@ -98,10 +99,44 @@ test("WeChat Pay's notices of refunds", TOGETHER, async (t) => {
       await tell('SUCCESS');
       assert.deepEqual([(await shop.read(order)).status, await shop.openCases(order)], ['refunded', []]);
     },
+  });
+});
 
-    async 'a closed refund is retried under a new number, once'() {
-      const { order, trade, tell } = await refunding();
-      await tell('CLOSED');
+test('the waits that the channels ask for', TOGETHER, async (t) => {
+  const shop = await PayingShop.open(t, { payments: 'query_after = "400ms"' });
+  const { wechat, alipay } = shop;
+  wechat.refundsEndAs = 'PROCESSING';
+  await scenarios(t, shop, {
+    async 'a refused resend does not fail a refund that Alipay is slow to show'() {
+      const { order, trade } = await shop.paidThrough(alipay);
+      let refusedAt;
+      alipay.on('after', 'refund', '', (call) => {
+        if (alipay.count('refund', call.number) === 1) return { status: 502 };
+        refusedAt = Date.now();
+        return alipay.refusal(call, 'ACQ.SELLER_BALANCE_NOT_ENOUGH');
+      });
+      alipay.on('before', 'queryRefund', '', (call) =>
+        Date.now() - refusedAt < 390 ? alipay.answer(call, {}) : undefined,
+      );
+      await shop.startRefund(order, 500);
+      await shop.untilRefunds(order, 'succeeded');
+      assert.deepEqual([alipay.paidBack(trade), await shop.openCases(order)], [[500], []]);
+    },
+
+    async 'two refunds of one payment reach WeChat Pay six gaps apart'() {
+      const { order, trade } = await shop.paidThrough(wechat);
+      const sentAt = new Map();
+      wechat.on('before', 'refund', '', ({ number }) => void sentAt.set(number, Date.now()));
+      const numbers = await times(2, () => shop.startRefund(order, 100));
+      await soon('both are sent', () => wechat.paidBack(trade).length === 2);
+      assert.ok(Math.abs(sentAt.get(numbers[0]) - sentAt.get(numbers[1])) >= 2390);
+    },
+
+    async 'a refund that WeChat Pay closed is retried under a new number, once'() {
+      const { order, trade } = await shop.paidThrough(wechat);
+      const number = await shop.startRefund(order, 1000);
+      await soon('the refund is sent', () => wechat.refunds.has(number));
+      wechat.acknowledged(await wechat.notifyRefund(shop, number, 'CLOSED'));
       const found = await shop.untilCase(order, 'refund_failed');
       await times(3, () => shop.resolve(found, 'retry'));
       const { refunds } = await shop.untilRefunds(order, 'failed,pending');

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "channels/china.hpp"
 #include "channels/wechat/account.hpp"
 #include "core/crypto.hpp"
@@ -75,6 +77,9 @@ class WechatProvider final : public Provider {
     if (!answer->refusal.empty()) co_return link_.refused(*answer);
     co_return read_refund(*answer, payout);
   }
+
+  // WeChat Pay's minute, which shrinks only with a `query_after` below the default.
+  Millis refund_gap(Millis query_after) const override { return std::min<Millis>(1min, 6 * query_after); }
 
   // The certificates come encrypted under the APIv3 key, which is what vouches for them.
   Task<Result<void>> refresh_keys() override {

@@ -3,13 +3,32 @@
 #include "risk/alerts.hpp"
 
 namespace orderonce::shop {
+namespace {
+
+const Case* case_like(store::Batch& batch, const Case& other) {
+  const auto found = batch.select<Case>("subject = ? AND kind = ?", {other.subject, other.kind});
+  return found.empty() ? nullptr : found.front();
+}
+
+void put_case(store::Batch& batch, Case opened, const Case* earlier) {
+  opened.id = earlier == nullptr ? new_id() : earlier->id;
+  risk::raise_alert(batch,
+                    {.kind = std::string(name_of(opened.kind)), .order_no = opened.order_no, .detail = opened.detail});
+  if (earlier == nullptr) {
+    batch.insert(std::move(opened));
+  } else {
+    batch.edit(*earlier) = std::move(opened);
+  }
+}
+
+}  // namespace
 
 void Case::columns(store::Columns& column) {
   column.fixed("id", id)
       .fixed("kind", kind)
       .fixed("subject", subject)
-      .fixed("order_no", order_no)
-      .fixed("amount", amount)
+      .changing("order_no", order_no)
+      .changing("amount", amount)
       .changing("detail", detail)
       .changing("state", state)
       .changing("action_taken", action)
@@ -27,17 +46,15 @@ std::vector<Action> Case::possible_actions() const {
 }
 
 bool open_case(store::Batch& batch, Case opened) {
-  const auto earlier = batch.select<Case>("subject = ? AND kind = ?", {opened.subject, opened.kind});
-  if (!earlier.empty() && (opened.is_mismatch() || earlier.front()->state == CaseState::open)) return false;
-  opened.id = earlier.empty() ? new_id() : earlier.front()->id;
-  risk::raise_alert(batch,
-                    {.kind = std::string(name_of(opened.kind)), .order_no = opened.order_no, .detail = opened.detail});
-  if (earlier.empty()) {
-    batch.insert(std::move(opened));
-  } else {
-    batch.edit(*earlier.front()) = std::move(opened);
-  }
+  const Case* earlier = case_like(batch, opened);
+  if (earlier != nullptr && (opened.is_mismatch() || earlier->state == CaseState::open)) return false;
+  put_case(batch, std::move(opened), earlier);
   return true;
+}
+
+void open_case_anew(store::Batch& batch, Case opened) {
+  const Case* earlier = case_like(batch, opened);
+  put_case(batch, std::move(opened), earlier);
 }
 
 void close_case(store::Batch& batch, const Case& closed, std::optional<Action> action, std::string_view note) {

@@ -44,6 +44,8 @@ struct Case {
 // Opens it and raises an alert, unless there is one of that kind for its subject. True if it is new.
 // A refund can go wrong again after it was retried, so its case is opened again; a mismatch's is not.
 bool open_case(store::Batch& batch, Case opened);
+// For news that no earlier case of that kind and subject may hide: it takes that case's place.
+void open_case_anew(store::Batch& batch, Case opened);
 void close_case(store::Batch& batch, const Case& closed, std::optional<Action> action, std::string_view note);
 // The refund has moved on, so its being failed, overdue or stuck no longer needs a person.
 void close_refund_cases(store::Batch& batch, std::string_view refund_no);

@@ -36,7 +36,11 @@ constexpr std::string_view kRefunds = R"(CREATE TABLE refunds (
   accepted {int} NOT NULL,
   due_at {int},
   waiting_since {int},
-  retried_at {int}
+  retried_at {int},
+  sent_at {int},
+  refusal {text} NOT NULL,
+  applied_failures {text} NOT NULL,
+  marked_paid {int} NOT NULL
 ) {table})";
 
 constexpr std::string_view kAttempts = R"(CREATE TABLE attempts (

@@ -111,35 +111,63 @@ class FollowUp {
 
   // None if the channel could not say.
   Task<std::optional<RefundNotice>> ask_about(const Refund& refund, const channels::Payout& payout) const {
-    if (refund.is_accepted) {
+    if (!refund.needs_sending()) {
       const auto found = co_await provider_.query_refund(payout);
       if (!found || *found) co_return found.value_or(std::nullopt);
     }
+    if (!refund.refusal.empty()) {
+      co_return RefundNotice{.refund_no = refund.refund_no, .state = RefundState::refused, .cause = refund.refusal};
+    }
     const auto sent = co_await provider_.refund(payout);
     if (!sent) co_return std::nullopt;
-    if (sent->state != RefundState::refused) co_return *sent;
-    // An earlier try, whose answer was lost, may have gone through. Calling that failed would let it be paid twice.
-    const auto found = co_await provider_.query_refund(payout);
-    if (!found) co_return std::nullopt;
-    co_return found->value_or(*sent);
+    co_return *sent;
+  }
+
+  // When it may be sent, if another refund of its payment went out too recently.
+  std::optional<Instant> held_until(store::Reader& reader, const Refund& refund) const {
+    const Millis gap = provider_.refund_gap(shop_.settings.query_after);
+    if (gap == Millis::zero() || !refund.needs_sending()) return std::nullopt;
+    const auto recent = reader.select<Refund>(
+        "order_id = ? AND payment_key = ? AND id <> ? AND sent_at > ? ORDER BY sent_at DESC LIMIT 1",
+        {refund.order_id, refund.payment_key, refund.id, now() - gap});
+    return recent.empty() ? std::nullopt : std::optional<Instant>(recent.front().sent_at.value_or(now()) + gap);
+  }
+
+  void record(store::Batch& batch, const Refund& seen, const std::optional<RefundNotice>& told) const {
+    const auto& refund = batch.get<Refund>(seen.id);
+    if (seen.needs_sending()) batch.edit(refund).sent_at = batch.now();
+    // If a notice, an operator or another node has moved it meanwhile, only a success is still news.
+    const bool is_current = refund.due_at == seen.due_at;
+    if (is_current) {
+      batch.edit(refund).due_at = next_call(batch.now(), refund.waiting_since.value_or(time_of(refund.id)));
+    }
+    if (!told || (!is_current && told->state != RefundState::succeeded)) return;
+    // An earlier try, whose answer was lost, may have gone through, and calling that failed would let it be paid twice.
+    // Alipay shows it only after some seconds, so the query is left to the next call.
+    if (told->state == RefundState::refused && seen.refusal.empty()) {
+      batch.edit(refund).refusal = told->cause;
+    } else {
+      settle_refund(batch, channel_, *told);
+    }
   }
 
   Task<Result<void>> follow(const Refund& seen) const {
+    std::optional<Instant> held;
     const auto payout = co_await shop_.store.read([&](store::Reader& reader) -> Result<channels::Payout> {
       const auto payment = reader.find<Payment>(seen.payment_key);
       if (!payment) return fail(Code::internal, "refund " + seen.refund_no + " has no payment");
+      held = held_until(reader, seen);
       return channels::Payout{seen.refund_no, payment->transaction_id, seen.amount, payment->amount};
     });
     if (!payout) co_return fail(payout);
-    const auto told = co_await ask_about(seen, *payout);
+    std::optional<RefundNotice> told;
+    if (!held) told = co_await ask_about(seen, *payout);
     co_return co_await shop_.store.write([&](store::Batch& batch) -> Result<void> {
-      const auto& refund = batch.get<Refund>(seen.id);
-      // If a notice, an operator or another node has moved it meanwhile, only a success is still news.
-      const bool is_current = refund.due_at == seen.due_at;
-      if (is_current) {
-        batch.edit(refund).due_at = next_call(batch.now(), refund.waiting_since.value_or(time_of(refund.id)));
+      if (!held) {
+        record(batch, seen, told);
+      } else if (const auto& refund = batch.get<Refund>(seen.id); refund.due_at == seen.due_at) {
+        batch.edit(refund).due_at = held;
       }
-      if (told && (is_current || told->state == RefundState::succeeded)) settle_refund(batch, channel_, *told);
       return {};
     });
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "core/crypto.hpp"
+#include "core/encoding.hpp"
 #include "events/outbox.hpp"
 #include "shop/fulfilment/ledger.hpp"
 #include "shop/orders/lifecycle.hpp"
@@ -14,12 +16,12 @@ using channels::NoticeResult;
 using channels::RefundNotice;
 using channels::RefundState;
 
-void open_refund_case(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view what) {
-  open_case(batch, {.kind = kind,
-                    .subject = refund.refund_no,
-                    .order_no = batch.get<Payment>(refund.payment_key).order_no,
-                    .amount = refund.amount,
-                    .detail = fmt::format("refund {} on {} {}", refund.refund_no, refund.channel, what)});
+Case case_about(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view what) {
+  return {.kind = kind,
+          .subject = refund.refund_no,
+          .order_no = batch.get<Payment>(refund.payment_key).order_no,
+          .amount = refund.amount,
+          .detail = fmt::format("refund {} on {} {}", refund.refund_no, refund.channel, what)};
 }
 
 NoticeResult dispute(store::Batch& batch, const RefundNotice& notice, const Refund* refund, std::string_view why) {
@@ -33,6 +35,27 @@ NoticeResult dispute(store::Batch& batch, const RefundNotice& notice, const Refu
   return is_new ? NoticeResult::mismatch : NoticeResult::duplicate;
 }
 
+// The operator may have seen this very payout at the channel, or may have made another. Only they can tell.
+NoticeResult dispute_marked_payout(store::Batch& batch, const Refund& refund) {
+  batch.edit(refund).is_marked_paid = false;
+  open_case_anew(
+      batch, case_about(batch, refund, CaseKind::refund_mismatch,
+                        "was reported as paid out after an operator had marked it so, and may have been paid twice"));
+  return NoticeResult::mismatch;
+}
+
+void emit_refund_event(store::Batch& batch, std::string_view type, const Refund& refund) {
+  const auto& payment = batch.get<Payment>(refund.payment_key);
+  json::Writer data = json::object();
+  data.field("order_no", payment.order_no)
+      .field("refund_no", refund.refund_no)
+      .field("channel", payment.channel)
+      .field("transaction_id", payment.transaction_id)
+      .field("amount", refund.amount)
+      .field("currency", payment.currency);
+  events::emit(batch, type, data.end_object().take());
+}
+
 // The one place where a refund's status changes, so that its order's totals and its cases follow.
 void set_status(store::Batch& batch, const Refund& refund, RefundStatus status) {
   const auto share = [&](RefundStatus counted) { return refund.status == counted ? refund.amount : 0; };
@@ -41,6 +64,8 @@ void set_status(store::Batch& batch, const Refund& refund, RefundStatus status) 
   Refund& changed = batch.edit(refund);
   changed.status = status;
   changed.due_at = changed.waiting_since = status == RefundStatus::pending ? std::optional(batch.now()) : std::nullopt;
+  changed.refusal.clear();
+  if (status == RefundStatus::succeeded) emit_refund_event(batch, "refund.succeeded", refund);
   if (refund.is_surplus) return;
 
   Order& order = batch.edit(batch.get<Order>(refund.order_id));
@@ -51,17 +76,10 @@ void set_status(store::Batch& batch, const Refund& refund, RefundStatus status) 
   if (order.refunded == order.amount) move_to(batch, order, Status::refunded);
 }
 
-void announce(store::Batch& batch, const Refund& refund, const Payment& payment) {
-  json::Writer data = json::object();
-  data.field("order_no", payment.order_no)
-      .field("refund_no", refund.refund_no)
-      .field("channel", payment.channel)
-      .field("transaction_id", payment.transaction_id)
-      .field("amount", refund.amount)
-      .field("currency", payment.currency);
+void announce(store::Batch& batch, const Refund& refund) {
   // A merchant who pays out what is requested must never hear that of a refund which the channel pays.
-  events::emit(batch, channels::pays_refunds_itself(payment.channel) ? "refund.started" : "refund.requested",
-               data.end_object().take());
+  emit_refund_event(batch, channels::pays_refunds_itself(refund.channel) ? "refund.started" : "refund.requested",
+                    refund);
 }
 
 const Refund& add_refund(store::Batch& batch, const Payment& payment, Money amount) {
@@ -75,13 +93,15 @@ const Refund& add_refund(store::Batch& batch, const Payment& payment, Money amou
                                              .is_surplus = payment.result != NoticeResult::applied,
                                              .due_at = batch.now(),
                                              .waiting_since = batch.now()});
-  announce(batch, refund, payment);
+  announce(batch, refund);
   return refund;
 }
 
 NoticeResult note_progress(store::Batch& batch, const Refund& refund, const RefundNotice& notice) {
   if (refund.status != RefundStatus::pending) return NoticeResult::duplicate;
-  batch.edit(refund).is_accepted = true;
+  Refund& changed = batch.edit(refund);
+  changed.is_accepted = true;
+  changed.refusal.clear();
   if (notice.state == RefundState::stuck) {
     escalate_refund(batch, refund, CaseKind::refund_stuck,
                     "cannot reach the buyer, and must be handled at the channel");
@@ -131,10 +151,12 @@ const Refund* find_refund(store::Batch& batch, std::string_view refund_no) {
 }
 
 bool is_replaced(store::Batch& batch, const Refund& failed) {
-  if (!failed.is_surplus) return failed.amount > batch.get<Order>(failed.order_id).left_to_refund();
+  if (failed.retried_at) return true;
+  if (!failed.is_surplus && failed.amount > batch.get<Order>(failed.order_id).left_to_refund()) return true;
+  // A request does not say whether it repeats a refund that failed, so any later one may.
   return !batch
-              .select<Refund>("order_id = ? AND payment_key = ? AND id > ?",
-                              {failed.order_id, failed.payment_key, failed.id})
+              .select<Refund>("order_id = ? AND payment_key = ? AND id > ? AND status <> ?",
+                              {failed.order_id, failed.payment_key, failed.id, RefundStatus::failed})
               .empty();
 }
 
@@ -142,10 +164,10 @@ void retry_refund(store::Batch& batch, const Refund& refund) {
   const auto& payment = batch.get<Payment>(refund.payment_key);
   if (refund.status == RefundStatus::pending || !refund.is_accepted) {
     set_status(batch, refund, RefundStatus::pending);
-    announce(batch, refund, payment);
+    announce(batch, refund);
     return;
   }
-  // Written, so that on Galera it conflicts with a success that another node records now.
+  // On Galera this write also conflicts with a success that another node records now.
   batch.edit(refund).retried_at = batch.now();
   if (refund.is_surplus) {
     return_payment(batch, payment);
@@ -154,10 +176,15 @@ void retry_refund(store::Batch& batch, const Refund& refund) {
   }
 }
 
+void mark_refund_paid_out(store::Batch& batch, const Refund& refund) {
+  batch.edit(refund).is_marked_paid = true;
+  set_status(batch, refund, RefundStatus::succeeded);
+}
+
 void escalate_refund(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view why) {
   if (!refund.waiting_since) return;
   batch.edit(refund).waiting_since.reset();
-  open_refund_case(batch, refund, kind, why);
+  open_case(batch, case_about(batch, refund, kind, why));
 }
 
 NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const RefundNotice& notice) {
@@ -174,18 +201,25 @@ NoticeResult settle_refund(store::Batch& batch, std::string_view channel, const 
   }
 
   const RefundStatus reported = notice.state == RefundState::succeeded ? RefundStatus::succeeded : RefundStatus::failed;
+  // After a retry the refund is pending again, and only its id tells an old failure from a new one.
+  const std::string failure_line = notice.message_id.empty() ? "" : to_hex(sha256(notice.message_id)) + '\n';
+  if (reported == RefundStatus::failed && !failure_line.empty() && refund->applied_failures.contains(failure_line)) {
+    return NoticeResult::duplicate;
+  }
+  if (reported == RefundStatus::succeeded && refund->is_marked_paid) return dispute_marked_payout(batch, *refund);
   if (refund->status == reported) return NoticeResult::duplicate;
   if (refund->status == RefundStatus::succeeded) return dispute(batch, notice, refund, "it was paid out");
   // One that failed may have been paid out on a later try, unless the same money has been refunded anew.
   if (refund->status == RefundStatus::failed && is_replaced(batch, *refund)) {
-    return dispute(batch, notice, refund, "it had failed, and other refunds have taken its place");
+    return dispute(batch, notice, refund, "it had failed, and other refunds may have taken its place");
   }
 
   batch.edit(*refund).is_accepted = notice.state != RefundState::refused;
   set_status(batch, *refund, reported);
   if (reported == RefundStatus::failed) {
-    open_refund_case(batch, *refund, CaseKind::refund_failed,
-                     notice.cause.empty() ? "failed" : "failed: " + notice.cause);
+    batch.edit(*refund).applied_failures += failure_line;
+    open_case(batch, case_about(batch, *refund, CaseKind::refund_failed,
+                                notice.cause.empty() ? "failed" : "failed: " + notice.cause));
   }
   return NoticeResult::applied;
 }

@@ -19,10 +19,12 @@ const Refund& return_payment(store::Batch& batch, const Payment& payment);
 
 // Null if there is none of that number.
 const Refund* find_refund(store::Batch& batch, std::string_view refund_no);
-// Whether the money of a failed refund has since been refunded anew.
+// Whether the money of a failed refund may since have been refunded anew.
 bool is_replaced(store::Batch& batch, const Refund& failed);
 // Asks once more for a refund that is pending, or has failed and is not replaced.
 void retry_refund(store::Batch& batch, const Refund& refund);
+// Takes an operator's word that a refund which is pending, or has failed and is not replaced, reached the buyer.
+void mark_refund_paid_out(store::Batch& batch, const Refund& refund);
 // Puts a pending refund before an operator, unless it is there already.
 void escalate_refund(store::Batch& batch, const Refund& refund, CaseKind kind, std::string_view why);
 

@@ -46,7 +46,9 @@ class ResolveCase final : public guard::Write {
       }
     } else if (found.kind == CaseKind::refund_failed && action_ != Action::dismiss &&
                is_replaced(batch, refund_of(batch, found))) {
-      return fail(Code::wrong_state, "other refunds have taken this one's place; dismiss the case");
+      return fail(Code::wrong_state,
+                  "other refunds may have taken this one's place; dismiss the case, and request a new refund of what "
+                  "is still owed");
     }
     return {};
   }
@@ -60,11 +62,12 @@ class ResolveCase final : public guard::Write {
     const Refund& refund = refund_of(batch, found);
     if (action_ == Action::retry) {
       retry_refund(batch, refund);
-      return;
+    } else if (action_ == Action::mark_paid_out) {
+      mark_refund_paid_out(batch, refund);
+    } else {
+      settle_refund(batch, refund.channel,
+                    {.refund_no = refund.refund_no, .state = channels::RefundState::refused, .cause = note_});
     }
-    const auto state =
-        action_ == Action::mark_paid_out ? channels::RefundState::succeeded : channels::RefundState::refused;
-    settle_refund(batch, refund.channel, {.refund_no = refund.refund_no, .state = state, .cause = note_});
   }
 
   Id id_;

@@ -26,7 +26,11 @@ void Refund::columns(store::Columns& column) {
       .changing("accepted", is_accepted)
       .changing("due_at", due_at)
       .changing("waiting_since", waiting_since)
-      .changing("retried_at", retried_at);
+      .changing("retried_at", retried_at)
+      .changing("sent_at", sent_at)
+      .changing("refusal", refusal)
+      .changing("applied_failures", applied_failures)
+      .changing("marked_paid", is_marked_paid);
 }
 
 void write_payment(json::Writer& out, const Payment& payment) {

@@ -50,6 +50,13 @@ struct Refund {
   std::optional<Instant> due_at;         // of the next call to the channel, while it is pending
   std::optional<Instant> waiting_since;  // while it is pending and no operator has been shown it
   std::optional<Instant> retried_at;     // under a new number, after it failed
+  std::optional<Instant> sent_at;        // when the last call that asked the channel for it ended
+  std::string refusal;           // the channel's, while a query has yet to show that no earlier try went through
+  std::string applied_failures;  // a line for each such notice: the digest of its message id
+  // An operator recorded it as succeeded, and the channel has not reported a success since.
+  bool is_marked_paid = false;
+
+  bool needs_sending() const { return !is_accepted && refusal.empty(); }
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);

@@ -15,6 +15,8 @@ namespace {
 constexpr std::int64_t kMaxAttempts = 20;
 // The channels refuse a deadline that is under a minute away, and their codes last two hours.
 constexpr Millis kShortestLife = 2min;
+// Less than the above, so that a create which is repeated at once keeps its number.
+constexpr Millis kShortestLifeToSend = 90s;
 constexpr Millis kLongestLife = 110min;
 // Beyond the call's own timeout: for the commits on either side of it.
 constexpr Millis kLeaseMargin = 1s;
@@ -103,13 +105,19 @@ class StartPayment final : public guard::Write {
     return fail(Code::wrong_state, fmt::format("the order is {}; only a pending one can be paid", name_of(status)));
   }
 
+  static bool can_be_reused(store::Batch& batch, const Attempt& attempt) {
+    // A repeated create must be the same as the first, so it cannot be given a later deadline.
+    const bool needs_creating = attempt.how_to_pay.empty() && attempt.creating_until <= batch.database_time();
+    return batch.now() + (needs_creating ? kShortestLifeToSend : Millis::zero()) < attempt.expires_at;
+  }
+
   Result<const Attempt*> open_attempt(store::Batch& batch, const Order& order) const {
     const auto attempts = attempts_of(batch, order);
     const auto same = std::ranges::find_if(attempts, [&](const Attempt* attempt) {
       return attempt->state == AttemptState::open && attempt->channel == channel_ && attempt->method == method_;
     });
     const Instant time = batch.now();
-    if (same != attempts.end() && time < (*same)->expires_at) return *same;
+    if (same != attempts.end() && can_be_reused(batch, **same)) return *same;
     if (order.attempts >= kMaxAttempts) {
       return fail(Code::wrong_state, fmt::format("the order has had {} payment attempts; order anew", kMaxAttempts));
     }

@@ -135,8 +135,7 @@ export class Shop extends Deployment {
     return all;
   }
 
-  notify(type, data, { age = 0, signature } = {}) {
-    const id = `msg_${randomUUID()}`;
+  notify(type, data, { age = 0, signature, id = `msg_${randomUUID()}` } = {}) {
     const timestamp = Math.floor(Date.now() / 1000) - age;
     const body = JSON.stringify({ type, data });
     return send(this.port, 'POST', '/v1/callbacks/signed', {

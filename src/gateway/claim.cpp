@@ -20,7 +20,7 @@ template <class Row = KeyRow>
 void point(store::Batch& batch, const store::Blob& digest, Id id) {
   if (digest.bytes.empty()) return;
   const auto* key = batch.find<Row>(digest.bytes);
-  (key != nullptr ? batch.edit(*key) : batch.insert(Row{digest})).request_id = id;
+  (key != nullptr ? batch.edit(*key) : batch.insert(Row{KeyRow{digest}})).request_id = id;
 }
 
 // A purchase that the backend refused was not made, so the buyer may try again under another key.

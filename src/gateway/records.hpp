@@ -66,14 +66,8 @@ struct KeyRow {
 
 // Leads from a key that was sent on a `content` route to the record that answers it. The content is that record's own
 // key, for the window only, and any number of sent keys may come to share it.
-struct AliasRow {
+struct AliasRow : KeyRow {
   static constexpr store::TableSpec kTable{"gateway_aliases"};
-
-  store::Blob digest;
-  Id request_id = 0;
-
-  store::Key key() const { return digest.bytes; }
-  void columns(store::Columns& column) { column.fixed("digest", digest).changing("request_id", request_id); }
 };
 
 // Kept apart from its record, so that a batch of repeats does not load hundreds of them at once.

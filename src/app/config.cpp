@@ -40,13 +40,13 @@ Settings::Environment our_environment() {
 }  // namespace
 
 Config Config::read(Settings settings, const std::filesystem::path& folder) {
-  // The writer has a core of its own.
-  const std::int64_t spare_cores = std::clamp<std::int64_t>(std::thread::hardware_concurrency() - 1, 1, 8);
+  // The writer needs no core set aside, since it spends much of its time waiting for the disk.
+  const std::int64_t cores = std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1, 8);
   Config config{
       .listen = read_listener(settings, "listen", "127.0.0.1:8080"),
       .admin_listen = read_listener(settings, "admin_listen", "127.0.0.1:8081"),
       .data_dir = folder / settings.text("data_dir", "data"),
-      .threads = static_cast<std::size_t>(settings.integer("threads", spare_cores, {1, 256})),
+      .threads = static_cast<std::size_t>(settings.integer("threads", cores, {1, 256})),
       .queue = static_cast<std::size_t>(settings.integer("limits.queue", store::Store::kDefaultQueue, {1, 1'000'000})),
       .log_level = settings.choice("log_level", log::Level::info),
       .secrets = read_secrets(settings.table("secrets")),

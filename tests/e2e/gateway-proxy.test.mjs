@@ -15,7 +15,10 @@ const KEYED = ['Authorization: Bearer ann', 'Idempotency-Key: k'];
 async function openStreaming(t, handle, options) {
   const server = http.createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  defer(t, () => {
+    server.close();
+    server.closeAllConnections();
+  });
   return [await Gateway.open(t, `http://127.0.0.1:${server.address().port}`, options), server];
 }
 

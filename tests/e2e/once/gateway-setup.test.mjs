@@ -64,7 +64,10 @@ test('an HTTPS backend is used only if its certificate is trusted and names its 
     request.pipe(response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(t, () => server.close().closeAllConnections());
+  defer(t, () => {
+    server.close();
+    server.closeAllConnections();
+  });
   const open = (host, settings) => Gateway.open(t, `https://${host}:${server.address().port}`, { settings });
   const trusting = `ca_file = "${cert}"`;
   refused(await (await open('127.0.0.1')).post('k'), 502, 'upstream_unavailable');

@@ -73,6 +73,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+void append_part(std::string& whole, std::string_view part) {
+  whole.append(std::to_string(part.size())).append(":").append(part);
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);

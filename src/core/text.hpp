@@ -23,6 +23,9 @@ std::string_view trim_unicode(std::string_view text);
 std::string_view take_until(std::string_view& text, char separator);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+// Adds a part after its length, so that no two lists read the same.
+void append_part(std::string& whole, std::string_view part);
+
 // The whole text as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 

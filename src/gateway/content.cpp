@@ -79,10 +79,6 @@ std::vector<Value*> follow(Value& root, std::span<const std::string> steps) {
 
 }  // namespace
 
-void append_part(std::string& whole, std::string_view part) {
-  whole.append(std::to_string(part.size())).append(":").append(part);
-}
-
 Content::Content(const http::Request& request, Reading reading) : query_(form_of(request.query())) {
   std::erase_if(query_.children, [](const json::Value& field) { return field.name == guard::kKeyParameter; });
   const auto unpacked = request.headers.find("Content-Encoding") ? unpack(request.body) : std::nullopt;

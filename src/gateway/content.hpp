@@ -4,9 +4,6 @@
 
 namespace orderonce::gateway {
 
-// Adds a part after its length, so that no two lists read the same.
-void append_part(std::string& whole, std::string_view part);
-
 // What a request's query and body mean. JSON is read by value, a form or an upload as an object of its fields, and
 // anything else as bytes.
 class Content {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/encoding.hpp"
+#include "core/text.hpp"
 #include "gateway/content.hpp"
 #include "guard/once.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "core/encoding.hpp"
 #include "core/log.hpp"
+#include "core/text.hpp"
 #include "guard/actions.hpp"
 
 namespace orderonce::guard {
@@ -61,11 +62,6 @@ class Transaction final : public store::Command {
   Scope scope_;
   std::optional<Instant> made_at_;
 };
-
-// Each part is preceded by its length, so that no two lists read the same.
-void append_part(std::string& whole, std::string_view part) {
-  whole.append(std::to_string(part.size())).append(":").append(part);
-}
 
 class GuardedCall {
  public:

@@ -53,13 +53,6 @@ void Router::add(std::string_view pattern, Handler handler) {
   routes_.push_back({std::move(*parsed), std::move(handler), latency_of(pattern)});
 }
 
-std::vector<std::string> Router::patterns() const {
-  std::vector<std::string> all;
-  all.reserve(routes_.size());
-  for (const Route& route : routes_) all.push_back(route.pattern.text());
-  return all;
-}
-
 Task<> Router::serve(Exchange& exchange) const {
   const Tick start = tick();
   Request& request = exchange.request();

@@ -48,7 +48,6 @@ class Router {
 
   void add(std::string_view pattern, Handler handler);
   Task<> serve(Exchange& exchange) const;
-  std::vector<std::string> patterns() const;
 
  private:
   struct Route {

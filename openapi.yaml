@@ -61,7 +61,7 @@ paths:
       description: |
         The server sets the prices. An order that costs nothing is paid at once. While the same purchase (buyer,
         provider and set of SKUs) is unpaid or recent, a new key gets `duplicate_order`. The other refusals are
-        `unknown_product`, `out_of_stock`, `coupon_unavailable`, `price_changed` and `too_many_unpaid`.
+        `buyer_blocked`, `unknown_product`, `out_of_stock`, `coupon_unavailable`, `price_changed` and `too_many_unpaid`.
       security: *buyers
       parameters: [*user, &requiredKey { $ref: "#/components/parameters/RequiredKey" }]
       requestBody:
@@ -444,6 +444,44 @@ paths:
           description: A page of alerts
           content: { application/json: { schema: { $ref: "#/components/schemas/AlertPage" } } }
         default: *problem
+  /admin/v1/buyers/{id}:
+    get:
+      tags: [Risk]
+      operationId: getBuyer
+      summary: Read whether a buyer is blocked
+      parameters: [*id]
+      responses: &buyerStanding
+        "200":
+          description: How the buyer stands
+          content: { application/json: { schema: { $ref: "#/components/schemas/Buyer" } } }
+        default: *problem
+  /admin/v1/buyers/{id}/block:
+    post:
+      tags: [Risk]
+      operationId: blockBuyer
+      summary: Refuse a buyer's new orders; their repeats still replay, and their payments still count
+      parameters: [*id, *key]
+      requestBody:
+        content: { application/json: { schema: { type: object, properties: { note: { type: string, maxLength: 500 } } } } }
+      responses: *buyerStanding
+  /admin/v1/buyers/{id}/unblock:
+    post:
+      tags: [Risk]
+      operationId: unblockBuyer
+      summary: Let a buyer order again
+      parameters: [*id, *key]
+      responses: *buyerStanding
+  /admin/v1/blocked-buyers:
+    get:
+      tags: [Risk]
+      operationId: listBlockedBuyers
+      summary: List the blocked buyers by id
+      parameters: [*limit, *cursor]
+      responses:
+        "200":
+          description: A page of buyers
+          content: { application/json: { schema: { $ref: "#/components/schemas/BuyerPage" } } }
+        default: *problem
   /admin/v1/actions:
     get:
       tags: [Risk]
@@ -670,12 +708,12 @@ components:
             | Status | Codes |
             | --- | --- |
             | 400 | `invalid_request`, `key_missing`, `key_invalid`, `token_expired` |
-            | 401, 403, 404, 405, 408 | `unauthorized`, `forbidden`, `not_found`, `method_not_allowed`, `timeout` |
+            | 401, 403, 404, 405, 408 | `unauthorized`, `forbidden`, `buyer_blocked`, `not_found`, `method_not_allowed`, `timeout` |
             | 409 | `in_progress`, `duplicate_order`, `out_of_stock`, `coupon_unavailable`, `price_changed`, `too_many_unpaid`, `wrong_state` |
             | 413 | `too_large` |
             | 422 | `key_reused`, `unknown_product` |
             | 429, 500, 502, 503 | `rate_limited`, `internal`, `channel_refused`, `unavailable` |
-          enum: [invalid_request, key_missing, key_invalid, token_expired, unauthorized, forbidden, not_found,
+          enum: [invalid_request, key_missing, key_invalid, token_expired, unauthorized, forbidden, buyer_blocked, not_found,
                  method_not_allowed, timeout, in_progress, duplicate_order, out_of_stock, coupon_unavailable,
                  price_changed, too_many_unpaid, wrong_state, too_large, key_reused, unknown_product, rate_limited,
                  internal, channel_refused, unavailable]
@@ -955,6 +993,11 @@ components:
         detail: *text
         created_at: *time
     AlertPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Alert" } } } }
+    Buyer:
+      type: object
+      required: [user_id, blocked, blocked_at, note]
+      properties: { user_id: *text, blocked: { type: boolean }, blocked_at: *timeOrNull, note: *textOrNull }
+    BuyerPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Buyer" } } } }
     Action:
       type: object
       required: [id, action, actor, address, order_no, created_at, result]

@@ -14,6 +14,7 @@ constexpr auto kCodes = std::to_array<CodeFacts>({
     {Code::unauthorized, "unauthorized", 401, "Credentials are missing or wrong", "未登录或凭据有误"},
     {Code::caller_missing, "caller_missing", 401, "The caller cannot be identified", "无法识别调用方"},
     {Code::forbidden, "forbidden", 403, "This caller may not do that", "没有操作权限"},
+    {Code::buyer_blocked, "buyer_blocked", 403, "This account may not place orders", "该账号已被限制下单"},
     {Code::not_found, "not_found", 404, "Not found", "未找到"},
     {Code::method_not_allowed, "method_not_allowed", 405, "This method is not allowed here", "不支持该请求方法"},
     {Code::timeout, "timeout", 408, "The request arrived too slowly", "请求发送超时"},

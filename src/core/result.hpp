@@ -18,6 +18,7 @@ enum class Code : std::uint8_t {
   unauthorized,
   caller_missing,
   forbidden,
+  buyer_blocked,
   not_found,
   method_not_allowed,
   timeout,

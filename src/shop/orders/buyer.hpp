@@ -23,13 +23,17 @@ struct Buyer {
   std::string user_id;
   Id last_order_id = 0;
   std::vector<OpenOrder> open_orders;  // oldest first
+  bool is_blocked = false;
 
   // A row of the same kind counts the unpaid orders of the guests at one address. No buyer's id has a tab.
   static std::string id_for_address(std::string_view address) { return std::string("\t").append(address); }
 
   store::Key key() const { return user_id; }
   void columns(store::Columns& column) {
-    column.fixed("user_id", user_id).changing("last_order_id", last_order_id).changing("open_orders", open_orders);
+    column.fixed("user_id", user_id)
+        .changing("last_order_id", last_order_id)
+        .changing("open_orders", open_orders)
+        .changing("blocked", is_blocked);
   }
 };
 

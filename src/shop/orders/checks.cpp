@@ -48,7 +48,11 @@ void check_orders(Reader& reader, Findings& findings) {
               "SELECT o.order_no FROM orders o LEFT JOIN orders p ON p.id = o.previous_id AND p.user_id = o.user_id "
               "WHERE o.previous_id <> 0 AND p.id IS NULL");
   report_rows(reader, findings, "the last order of buyer {} is missing",
-              "SELECT b.user_id FROM buyers b LEFT JOIN orders o ON o.id = b.last_order_id WHERE o.id IS NULL");
+              "SELECT b.user_id FROM buyers b LEFT JOIN orders o ON o.id = b.last_order_id "
+              "WHERE o.id IS NULL AND b.last_order_id <> 0");
+  report_rows(reader, findings, "the list of blocked buyers is wrong about {}",
+              "SELECT b.user_id FROM buyers b LEFT JOIN blocks k ON k.user_id = b.user_id "
+              "WHERE b.blocked <> (k.user_id IS NOT NULL)");
 }
 
 void check_stock(Reader& reader, Findings& findings) {

@@ -81,6 +81,7 @@ void install_orders(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.read("GET /v1/orders/{order_no}", Role::buyer,
            [&](store::Reader& reader, const http::Call& call) { return show_order(shop, reader, call); });
   api.serve("POST /v1/guests", Role::anyone, [&](http::Call& call) { return welcome_guest(api, call); });
+  add_blocking_routes(api);
   jobs.on_one_node("expire orders", kExpiryPause, [&] { return expire_orders(shop.store); });
 }
 
@@ -94,7 +95,11 @@ Feature orders_feature() {
       "CREATE INDEX orders_by_deadline ON orders (due_at) {partial} due_at IS NOT NULL",
       kBuyers,
   };
-  return {.schema = {"orders", {first}}, .checks = order_checks(), .install = install_orders};
+  const store::Schema::Migration blocking{
+      "ALTER TABLE buyers ADD COLUMN blocked {int} NOT NULL DEFAULT 0",
+      "CREATE TABLE blocks (user_id {name} PRIMARY KEY, note {text} NOT NULL, blocked_at {int} NOT NULL) {keyed_table}",
+  };
+  return {.schema = {"orders", {first, blocking}}, .checks = order_checks(), .install = install_orders};
 }
 
 }  // namespace orderonce::shop

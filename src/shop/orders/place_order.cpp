@@ -57,6 +57,9 @@ class PlaceOrder final : public guard::Write {
   }
 
   Result<guard::Reply> decide(store::Batch& batch, const guard::Identity& identity) override {
+    if (const auto* buyer = batch.find<Buyer>(user_id_); buyer != nullptr && buyer->is_blocked) {
+      return fail(Code::buyer_blocked, "an operator has blocked this buyer");
+    }
     if (const Order* blocking = history_.find_blocking(batch);
         blocking != nullptr && blocking->order_no != request_.repeat_of) {
       return std::unexpected(Error{.code = Code::duplicate_order,

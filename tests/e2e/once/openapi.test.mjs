@@ -76,6 +76,12 @@ const TOURS = {
     );
   },
 
+  async blocking(shop) {
+    await shop.admin('POST', '/buyers/bot/block', { note: 'a script' });
+    for (const path of ['/buyers/bot', '/blocked-buyers']) await shop.admin('GET', path);
+    await shop.admin('POST', '/buyers/bot/unblock');
+  },
+
   async cardKeys(shop) {
     const [key] = await shop.keyProduct('k', 3);
     const order = await shop.order('ann', 'k');

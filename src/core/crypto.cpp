@@ -13,6 +13,7 @@
 
 #include "core/bytes.hpp"
 #include "core/encoding.hpp"
+#include "core/simulator.hpp"
 
 namespace orderonce {
 namespace {
@@ -56,6 +57,7 @@ std::string random_bytes(std::size_t size) {
   if (pool.size() < size) {
     pool.resize(size + kPoolSize);
     require(RAND_bytes(writable_bytes(pool), static_cast<int>(pool.size())));
+    if (simulator != nullptr) simulator->fill_at_random(pool);
   }
   std::string bytes = pool.substr(pool.size() - size);
   pool.resize(pool.size() - size);

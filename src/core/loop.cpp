@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "core/log.hpp"
+#include "core/simulator.hpp"
 
 namespace orderonce {
 namespace {
@@ -133,11 +134,16 @@ void TaskGroup::start_on(Loop& loop, Task<> task) {
 }
 
 void TaskGroup::join() {
+  if (simulator != nullptr) simulator->run_until([&] { return running_ == 0; });
   std::unique_lock lock(mutex_);
   idle_.wait(lock, [&] { return running_ == 0; });
 }
 
 bool TaskGroup::join_for(Millis timeout) {
+  if (simulator != nullptr) {
+    simulator->run_until([&, deadline = tick() + timeout] { return running_ == 0 || tick() >= deadline; });
+    return running_ == 0;
+  }
   std::unique_lock lock(mutex_);
   return idle_.wait_for(lock, timeout, [&] { return running_ == 0; });
 }

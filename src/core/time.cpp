@@ -6,9 +6,16 @@
 #include <array>
 #include <ctime>
 
+#include "core/simulator.hpp"
 #include "core/text.hpp"
 
 namespace orderonce {
+
+std::chrono::system_clock::time_point exact_now() {
+  return simulator == nullptr ? std::chrono::system_clock::now() : simulator->calendar_time();
+}
+
+Tick tick() { return simulator == nullptr ? std::chrono::steady_clock::now() : simulator->steady_time(); }
 
 std::string format_time(Instant time) {
   const auto day = std::chrono::floor<std::chrono::days>(time);

@@ -15,8 +15,10 @@ using Instant = std::chrono::sys_time<Millis>;
 // Steady time, for timeouts and rates: it does not jump when the clock is set.
 using Tick = std::chrono::steady_clock::time_point;
 
-inline Instant now() { return std::chrono::floor<Millis>(std::chrono::system_clock::now()); }
-inline Tick tick() { return std::chrono::steady_clock::now(); }
+// The only ways to read a clock, so that a simulation can replace it.
+std::chrono::system_clock::time_point exact_now();
+inline Instant now() { return std::chrono::floor<Millis>(exact_now()); }
+Tick tick();
 
 inline std::int64_t unix_seconds(Instant time) {
   return std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count();

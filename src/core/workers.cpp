@@ -2,31 +2,23 @@
 
 namespace orderonce {
 
-Workers::Workers(std::size_t threads, std::size_t queue_capacity) : queue_(queue_capacity) {
-  while (threads_.size() < threads) threads_.emplace_back([this] { serve(); });
-}
-
-Workers::~Workers() {
-  queue_.close();
-  for (std::thread& thread : threads_) thread.join();
-}
+Workers::Workers(std::size_t threads, std::size_t queue_capacity)
+    : crew_({threads, queue_capacity, 1}, [](const std::vector<Work*>& taken) { serve(*taken.front()); }) {}
 
 Task<Result<void>> Workers::run(std::function<void()> work) {
   Work errand{.run = std::move(work)};
-  if (!co_await queue_.submit(errand)) co_return fail(Code::unavailable, "the server is overloaded");
+  if (!co_await crew_.submit(errand)) co_return fail(Code::unavailable, "the server is overloaded");
   if (errand.thrown) std::rethrow_exception(errand.thrown);
   co_return {};
 }
 
-void Workers::serve() {
-  for (auto taken = queue_.take(1); !taken.empty(); taken = queue_.take(1)) {
-    try {
-      taken.front()->run();
-    } catch (...) {
-      taken.front()->thrown = std::current_exception();
-    }
-    taken.front()->sleeper.wake();
+void Workers::serve(Work& work) {
+  try {
+    work.run();
+  } catch (...) {
+    work.thrown = std::current_exception();
   }
+  work.sleeper.wake();
 }
 
 }  // namespace orderonce

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <thread>
-#include <vector>
 
+#include "core/crew.hpp"
 #include "core/result.hpp"
-#include "core/work_queue.hpp"
 
 namespace orderonce {
 
@@ -13,9 +11,6 @@ namespace orderonce {
 class Workers {
  public:
   Workers(std::size_t threads, std::size_t queue_capacity);
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
-  ~Workers();
 
   // `unavailable` when too much is waiting. What `work` throws is thrown here.
   Task<Result<void>> run(std::function<void()> work);
@@ -26,10 +21,9 @@ class Workers {
     std::exception_ptr thrown;
   };
 
-  void serve();
+  static void serve(Work& work);
 
-  WorkQueue<Work> queue_;
-  std::vector<std::thread> threads_;
+  Crew<Work> crew_;
 };
 
 }  // namespace orderonce

@@ -3,7 +3,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
-#include "http/stream.hpp"
+#include "http/simulated_network.hpp"
 
 namespace orderonce::http {
 namespace {
@@ -42,7 +42,9 @@ std::unique_ptr<Loop::Timer> AsioLoop::after(Millis delay, std::move_only_functi
 }
 
 EventLoops::EventLoops(std::size_t count) {
-  while (loops_.size() < count) loops_.push_back(std::make_unique<AsioLoop>());
+  while (loops_.size() < count) {
+    loops_.push_back(simulated_network == nullptr ? std::make_unique<AsioLoop>() : simulated_network->make_loop());
+  }
 }
 
 EventLoops::~EventLoops() = default;

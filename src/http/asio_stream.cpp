@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "core/result.hpp"
 #include "http/asio_loop.hpp"
+#include "http/simulated_network.hpp"
 #include "http/stream.hpp"
 
 namespace orderonce::http {
@@ -250,6 +251,7 @@ Task<Io<std::unique_ptr<Stream>>> dial(std::unique_ptr<AsioStream<Transport>> st
 }  // namespace
 
 std::unique_ptr<Listener> listen_on(Loop& loop, const Endpoint& endpoint) {
+  if (simulated_network != nullptr) return simulated_network->listen(endpoint);
   try {
     return std::make_unique<AsioListener>(AsioLoop::context_of(loop), endpoint);
   } catch (const boost::system::system_error& error) {
@@ -270,6 +272,7 @@ std::shared_ptr<TlsTrust> trust_certificates(const std::string& ca_file) {
 }
 
 Task<Io<std::unique_ptr<Stream>>> connect_to(Endpoint endpoint, std::shared_ptr<TlsTrust> trust, Tick deadline) {
+  if (simulated_network != nullptr) co_return co_await simulated_network->connect(endpoint);
   const auto addresses = co_await resolve(endpoint, deadline);
   if (!addresses) co_return std::unexpected(addresses.error());
   Io<std::unique_ptr<Stream>> stream;

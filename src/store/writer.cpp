@@ -36,33 +36,25 @@ Error database_is_down() {
 Writer::Writer(Database& database, Breaker& health, std::size_t queue_capacity)
     : database_(database),
       health_(health),
-      queue_(queue_capacity),
       batch_sizes_(metrics::histogram("orderonce_batch_size", "Commands in one commit",
                                       {1, 2, 4, 8, 16, 32, 64, 128, 256, kMaxBatch})),
       batch_times_(metrics::latency("orderonce_batch_seconds", "Time to load, decide, write and commit one batch")),
       reruns_(metrics::counter("orderonce_batch_reruns_total", "Transactions that failed and were run again")),
-      thread_([this] { serve(); }) {}
-
-Writer::~Writer() {
-  queue_.close();
-  thread_.join();
-}
+      crew_({1, queue_capacity, kMaxBatch}, [this](const Group& group) { serve(group); }) {}
 
 Task<Result<void>> Writer::commit(Command& command) {
   if (!health_.allows()) co_return std::unexpected(database_is_down());
   Submission submission{.command = &command};
-  if (!co_await queue_.submit(submission)) {
+  if (!co_await crew_.submit(submission)) {
     co_return fail(Code::unavailable, "the server is overloaded; retry with the same key");
   }
   co_return std::move(submission.outcome);
 }
 
-void Writer::serve() {
-  for (Group group = queue_.take(kMaxBatch); !group.empty(); group = queue_.take(kMaxBatch)) {
-    waits_for_locks_ = true;
-    settle(group);
-    wake_errands(group);
-  }
+void Writer::serve(const Group& group) {
+  waits_for_locks_ = true;
+  settle(group);
+  wake_errands(group);
 }
 
 // Those that queued before the database was found down would each wait out its timeouts again.

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <thread>
-
 #include "core/breaker.hpp"
+#include "core/crew.hpp"
 #include "core/metrics.hpp"
 #include "core/result.hpp"
-#include "core/work_queue.hpp"
 #include "store/batch.hpp"
 
 namespace orderonce::store {
@@ -14,13 +12,9 @@ namespace orderonce::store {
 class Writer {
  public:
   Writer(Database& database, Breaker& health, std::size_t queue_capacity);
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  // Finishes what was accepted.
-  ~Writer();
 
   Task<Result<void>> commit(Command& command);
-  std::size_t queue_depth() const { return queue_.size(); }
+  std::size_t queue_depth() const { return crew_.queue_depth(); }
 
  private:
   struct Submission : Errand {
@@ -29,7 +23,7 @@ class Writer {
   };
   using Group = std::vector<Submission*>;
 
-  void serve();
+  void serve(const Group& group);
   void settle(Group group);
   void drop_overdue(Group& group) const;
   std::optional<DatabaseError> try_to_transact(const Group& group);
@@ -38,14 +32,13 @@ class Writer {
 
   Database& database_;
   Breaker& health_;
-  WorkQueue<Submission> queue_;
   std::unique_ptr<Connection> connection_;
   bool waits_for_locks_ = true;
   Tick found_down_at_;
   metrics::Histogram& batch_sizes_;
   metrics::Histogram& batch_times_;
   metrics::Counter& reruns_;
-  std::thread thread_;
+  Crew<Submission> crew_;  // last, so that it finishes what was accepted while the rest is still there
 };
 
 // Tells the breaker, and the log when that changes its state.

@@ -32,21 +32,36 @@ need_build_packages() {
     libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
     libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
     libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev zlib1g-dev
+  need_node
 }
 
 need_unit_test_packages() { need_packages libgtest-dev libgmock-dev librapidcheck-dev; }
 
 need_server_packages() { need_packages mariadb-server redis-server curl openssl; }
 
-need_node_modules() {
-  # A Node that is already on PATH wins over Debian's.
+# A Node that is already on PATH wins over Debian's.
+need_node() {
   command -v node >/dev/null || need_packages nodejs
   command -v npm >/dev/null || need_packages npm
-  local installed_lock=$root/node_modules/.installed-lock
-  cmp -s "$root/package-lock.json" "$installed_lock" && return
-  say "Installing the npm packages of package-lock.json"
-  (cd "$root" && npm ci --ignore-scripts --no-audit --no-fund >&2)
-  cp "$root/package-lock.json" "$installed_lock"
+}
+
+# need_npm_packages FOLDER
+need_npm_packages() {
+  need_node
+  local installed_lock=$1/node_modules/.installed-lock
+  cmp -s "$1/package-lock.json" "$installed_lock" && return
+  say "Installing the npm packages of $1/package-lock.json"
+  (cd "$1" && npm ci --ignore-scripts --no-audit --no-fund >&2)
+  cp "$1/package-lock.json" "$installed_lock"
+}
+
+need_node_modules() {
+  need_npm_packages "$root"
+  need_npm_packages "$root/web"
+}
+
+need_browser() {
+  [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || need_packages chromium
 }
 
 need_test_packages() {

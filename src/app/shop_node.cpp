@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "app/data_folder.hpp"
+#include "http/site.hpp"
 #include "shop/features.hpp"
 
 namespace orderonce::embedded {
@@ -23,6 +24,7 @@ ShopNode::ShopNode(Config config)
   for (const shop::Feature& feature : shop::all_features()) feature.install(shop, node.api, node.jobs);
   node.public_routes.add("GET /openapi.yaml", show_openapi);
   node.admin_routes.add("GET /openapi.yaml", show_openapi);
+  http::add_page_routes(node.public_routes, "checkout");
 }
 
 void ShopNode::run(const std::function<void()>& on_ready) {

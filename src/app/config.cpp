@@ -16,15 +16,6 @@ Endpoint read_listener(Settings& settings, std::string_view name, std::string_vi
   return *endpoint;
 }
 
-Secrets read_secrets(Settings settings) {
-  Secrets secrets{.api_key = settings.optional_secret("api_key"),
-                  .admin_key = settings.optional_secret("admin_key"),
-                  .master_key = settings.optional_secret("master_key"),
-                  .jwt_secret = settings.optional_secret("jwt_secret")};
-  if (secrets.api_key && secrets.api_key == secrets.admin_key) settings.reject("admin_key", "must differ from api_key");
-  return secrets;
-}
-
 Settings::Environment our_environment() {
   Settings::Environment ours;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -39,6 +30,23 @@ Settings::Environment our_environment() {
 
 }  // namespace
 
+Secrets Secrets::read(Settings settings) {
+  Secrets secrets{.api_key = settings.secret("api_key"),
+                  .admin_key = settings.secret("admin_key"),
+                  .master_key = settings.optional_secret("master_key"),
+                  .jwt_secret = settings.secret("jwt_secret")};
+  secrets.require_distinct();
+  return secrets;
+}
+
+void Secrets::require_distinct() const {
+  for (const Secret::Value& key : api_key.values()) {
+    if (std::ranges::count(admin_key.values(), key.bytes, &Secret::Value::bytes) > 0) {
+      throw Fatal("setting secrets.admin_key must differ from api_key, and so must their old values");
+    }
+  }
+}
+
 Config Config::read(Settings settings, const std::filesystem::path& folder) {
   // The writer needs no core set aside, since it spends much of its time waiting for the disk.
   const std::int64_t cores = std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1, 8);
@@ -49,7 +57,7 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .threads = static_cast<std::size_t>(settings.integer("threads", cores, {1, 256})),
       .queue = static_cast<std::size_t>(settings.integer("limits.queue", store::Store::kDefaultQueue, {1, 1'000'000})),
       .log_level = settings.choice("log_level", log::Level::info),
-      .secrets = read_secrets(settings.table("secrets")),
+      .secrets = Secrets::read(settings.table("secrets")),
       .mysql = store::MysqlSettings::read(settings),
       .redis = guard::RedisSettings::read(settings),
       .server_limits = http::ServerLimits::read(settings),
@@ -58,6 +66,7 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .risk = risk::RiskSettings::read(settings),
       .shop = shop::ShopSettings::read(settings),
       .gateway = gateway::GatewaySettings::read(settings.table("gateway"), folder),
+      .rotating = settings.secrets(),
   };
   try {
     settings.reject_unknown();
@@ -71,7 +80,19 @@ Config load_config(const std::filesystem::path& file, const Settings::Environmen
   const std::filesystem::path chosen = file.empty() && std::filesystem::exists(kUsualFile) ? kUsualFile : file;
   Settings::Environment environment = overrides;
   environment.merge(our_environment());
-  return Config::read(Settings(chosen.empty() ? json::Value{} : read_toml(chosen), environment), chosen.parent_path());
+  const auto read = [chosen, environment] {
+    return Config::read(Settings(chosen.empty() ? json::Value{} : read_toml(chosen), environment),
+                        chosen.parent_path());
+  };
+  Config config = read();
+  config.read_again = [chosen, read] {
+    // A pipe would keep the server waiting, deaf to SIGTERM.
+    if (!chosen.empty() && !std::filesystem::is_regular_file(chosen)) {
+      throw Fatal(chosen.string() + " is not a file that can be read again");
+    }
+    return read();
+  };
+  return config;
 }
 
 }  // namespace orderonce::app

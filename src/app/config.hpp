@@ -14,10 +14,14 @@
 namespace orderonce::app {
 
 struct Secrets {
-  std::optional<std::string> api_key;
-  std::optional<std::string> admin_key;
+  Secret api_key;
+  Secret admin_key;
   std::optional<std::string> master_key;
-  std::optional<std::string> jwt_secret;
+  Secret jwt_secret;
+
+  static Secrets read(Settings settings);
+  // Throws `Fatal` if a merchant's key would open the operators' routes.
+  void require_distinct() const;
 };
 
 // Every setting. Each command reads them all, so that one file serves all commands and a wrong one stops any.
@@ -37,6 +41,10 @@ struct Config {
   risk::RiskSettings risk;
   shop::ShopSettings shop;
   gateway::GatewaySettings gateway;
+  // Every secret that can be rotated, whichever feature holds it.
+  std::vector<Secret> rotating;
+  // From the same file and environment. Empty if it came from neither.
+  std::function<Config()> read_again;
 
   // A relative `data_dir` starts at `folder`.
   static Config read(Settings settings, const std::filesystem::path& folder);

@@ -8,20 +8,20 @@
 namespace orderonce::app {
 namespace {
 
-struct MadeSecret {
-  std::string_view variable;
-  std::optional<std::string> Secrets::* member;
-};
-
-// Written as a shell or systemd reads them, and as nodes on MySQL take them.
-constexpr auto kMadeSecrets = std::to_array<MadeSecret>({
-    {"ORDERONCE_SECRETS_API_KEY", &Secrets::api_key},
-    {"ORDERONCE_SECRETS_ADMIN_KEY", &Secrets::admin_key},
-    {"ORDERONCE_SECRETS_MASTER_KEY", &Secrets::master_key},
-});
+constexpr auto kStoredNames = std::to_array<std::string_view>(
+    {"ORDERONCE_SECRETS_API_KEY", "ORDERONCE_SECRETS_OLD_API_KEY", "ORDERONCE_SECRETS_ADMIN_KEY",
+     "ORDERONCE_SECRETS_OLD_ADMIN_KEY", "ORDERONCE_SECRETS_JWT_SECRET", "ORDERONCE_SECRETS_OLD_JWT_SECRET",
+     "ORDERONCE_SECRETS_MASTER_KEY"});
 
 std::string stored_secrets(const Config& config) {
   return std::filesystem::exists(secrets_file(config)) ? read_file(secrets_file(config), 1 << 20) : "";
+}
+
+[[noreturn]] void reject_missing(std::string_view name) {
+  throw Fatal(
+      fmt::format("setting secrets.{} is required, with the same value on every node; for a new shop make one "
+                  "with: openssl rand -hex 32",
+                  name));
 }
 
 }  // namespace
@@ -39,18 +39,38 @@ std::unique_ptr<FileLock> lock_data_folder(const Config& config) {
                   config.data_dir.string()));
 }
 
-void read_stored_secrets(Config& config) {
-  const std::string text = stored_secrets(config);
+Secrets parse_secrets(std::string_view text, std::string_view source) {
   Settings::Environment variables;
-  for (std::string_view line : split(text, '\n')) {
-    const std::string_view name = take_until(line, '=');
-    variables.emplace(trim_unicode(name), trim_unicode(line));
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    ++number;
+    std::string_view value = trim_unicode(line);
+    if (value.empty() || value.starts_with('#')) continue;
+    const std::string_view name = trim_unicode(take_until(value, '='));
+    value = trim_unicode(value);
+    const bool is_quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+    // A mistyped line must not pass for a rotation, which would shut out the callers that still use the old key.
+    if (std::ranges::count(kStoredNames, name) == 0 ||
+        !variables.emplace(name, is_quoted ? value.substr(1, value.size() - 2) : value).second) {
+      throw Fatal(fmt::format("{}, line {}: expected a name such as {}, given once, then = and its value", source,
+                              number, kStoredNames.front()));
+    }
   }
-  Settings stored = Settings({}, variables).table("secrets");
+  try {
+    return Secrets::read(Settings({}, variables).table("secrets"));
+  } catch (const Fatal& error) {
+    throw Fatal(fmt::format("{}: {}", source, error.what()));
+  }
+}
+
+void read_stored_secrets(Config& config) {
+  const Secrets stored = parse_secrets(stored_secrets(config), secrets_file(config).string());
   Secrets& secrets = config.secrets;
-  if (!secrets.api_key) secrets.api_key = stored.optional_secret("api_key");
-  if (!secrets.admin_key) secrets.admin_key = stored.optional_secret("admin_key");
-  if (!secrets.master_key) secrets.master_key = stored.optional_secret("master_key");
+  if (!secrets.api_key.is_set()) secrets.api_key.replace(stored.api_key);
+  if (!secrets.admin_key.is_set()) secrets.admin_key.replace(stored.admin_key);
+  if (!secrets.jwt_secret.is_set()) secrets.jwt_secret.replace(stored.jwt_secret);
+  if (!secrets.master_key) secrets.master_key = stored.master_key;
+  secrets.require_distinct();
 }
 
 void make_missing_secrets(Config& config) {
@@ -61,21 +81,27 @@ void make_missing_secrets(Config& config) {
                     secrets_file(config).string()));
   }
   std::string made;
-  for (const auto& [variable, member] : kMadeSecrets) {
-    std::optional<std::string>& secret = config.secrets.*member;
-    if (!secret) made += fmt::format("{}={}\n", variable, secret.emplace(to_hex(random_bytes(32))));
-  }
+  // Written as a shell or systemd reads them, and as nodes on MySQL take them.
+  const auto make = [&](std::string_view name) {
+    made += fmt::format("ORDERONCE_SECRETS_{}={}\n", name, to_hex(random_bytes(32)));
+  };
+  if (!config.secrets.api_key.is_set()) make("API_KEY");
+  if (!config.secrets.admin_key.is_set()) make("ADMIN_KEY");
+  if (!config.secrets.master_key) make("MASTER_KEY");
   if (made.empty()) return;
   write_file_durably(secrets_file(config), made + stored_secrets(config));
+  read_stored_secrets(config);
   log::info("secrets_made", {{"file", secrets_file(config).string()}});
 }
 
 const std::string& required_secret(const std::optional<std::string>& secret, std::string_view name) {
-  if (secret) return *secret;
-  throw Fatal(
-      fmt::format("setting secrets.{} is required, with the same value on every node; for a new shop make one "
-                  "with: openssl rand -hex 32",
-                  name));
+  if (!secret) reject_missing(name);
+  return *secret;
+}
+
+const Secret& required_secret(const Secret& secret, std::string_view name) {
+  if (!secret.is_set()) reject_missing(name);
+  return secret;
 }
 
 }  // namespace orderonce::app

@@ -12,11 +12,14 @@ std::filesystem::path secrets_file(const Config& config);
 // Makes the folder if need be, and keeps any second server out of it.
 std::unique_ptr<FileLock> lock_data_folder(const Config& config);
 
+// Lines of NAME=value, named as in the environment. `source` is for messages.
+Secrets parse_secrets(std::string_view text, std::string_view source);
 // Fills in the secrets that the settings leave out from the folder's file.
 void read_stored_secrets(Config& config);
 // Makes and stores those that are still missing. The folder must be locked.
 void make_missing_secrets(Config& config);
 // Throws `Fatal` if it is not set.
 const std::string& required_secret(const std::optional<std::string>& secret, std::string_view name);
+const Secret& required_secret(const Secret& secret, std::string_view name);
 
 }  // namespace orderonce::app

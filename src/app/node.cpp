@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "app/data_folder.hpp"
+#include "app/rotation.hpp"
 #include "guard/actions.hpp"
 #include "guard/lists.hpp"
 #include "guard/redis_gate.hpp"
@@ -17,12 +18,20 @@ using http::Role;
 // Under the 30 s that systemd's and Kubernetes's users commonly allow before SIGKILL.
 constexpr Millis kStopGrace = 25s;
 
-sigset_t stop_signals() {
+sigset_t awaited_signals() {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
   sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGHUP);
   return signals;
+}
+
+// With nothing to read again, as in the demo, SIGHUP means that the terminal has closed.
+void reload_until_stopped(Config& config) {
+  const sigset_t signals = awaited_signals();
+  int received = 0;
+  while (sigwait(&signals, &received) == 0 && received == SIGHUP && config.read_again) reload_secrets(config);
 }
 
 Task<Result<http::Response>> say_ok() { co_return http::json_response(200, R"({"status":"ok"})"); }
@@ -44,7 +53,7 @@ Task<Result<http::Response>> check_ready(store::Store& store) {
 
 void prepare_process_for_serving() {
   // Blocked in every thread, so that they wait for `sigwait`.
-  const sigset_t signals = stop_signals();
+  const sigset_t signals = awaited_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
@@ -75,6 +84,7 @@ Node::Node(Config settings)
       api(guard, authenticator, public_routes, admin_routes),
       events(config.events, api, jobs) {
   log::set_level(config.log_level);
+  reload_failed_gauge().Set(0);
   add_operations_routes();
   risk::add_risk_routes(api);
   guard::serve_list<guard::Action>(api, "GET /admin/v1/actions", guard::write_action, {.filter = "order_no"});
@@ -105,9 +115,7 @@ void Node::run(http::Server::Handler public_handler, const std::function<void()>
   log::flush();
   if (on_ready) on_ready();
 
-  const sigset_t signals = stop_signals();
-  int received = 0;
-  sigwait(&signals, &received);
+  reload_until_stopped(config);
   log::info("stopping");
   public_server.begin_stop();
   admin_server.begin_stop();

@@ -13,6 +13,7 @@ class Node {
   explicit Node(Config settings);
 
   // Serves until SIGTERM or SIGINT, and returns when what it accepted is finished. `on_ready` runs once it listens.
+  // SIGHUP reloads the secrets.
   void run(http::Server::Handler public_handler, const std::function<void()>& on_ready = {});
 
   Config config;

@@ -53,7 +53,7 @@ class SignedChannel final : public Channel {
 }  // namespace
 
 std::shared_ptr<Channel> make_signed_channel(Settings settings) {
-  return std::make_shared<SignedChannel>(WebhookSecret::read(settings, "secret"));
+  return std::make_shared<SignedChannel>(WebhookSecret::read(settings));
 }
 
 }  // namespace orderonce::channels

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/crypto.hpp"
 #include "core/settings.hpp"
 #include "http/message.hpp"
 
@@ -9,18 +8,18 @@ namespace orderonce::channels {
 // A Standard Webhooks secret, for the notices that come in and the events that go out.
 class WebhookSecret {
  public:
-  // A required setting of the form whsec_BASE64.
-  static WebhookSecret read(Settings& settings, std::string_view name);
+  // The required setting `secret`, and `old_secret`, of the form whsec_BASE64. `peer` is as for `Secret`.
+  static WebhookSecret read(Settings& settings, std::string peer = "");
 
-  // The value of the webhook-signature header.
+  // The value of the webhook-signature header. During a rotation it has two signatures, and a receiver needs one.
   std::string sign(std::string_view id, std::string_view timestamp, std::string_view body) const;
   // `unauthorized` unless the request is signed with it, within five minutes of `time`.
   Result<void> verify(const http::Request& request, Instant time) const;
 
  private:
-  explicit WebhookSecret(std::string key) : mac_(std::move(key)) {}
+  explicit WebhookSecret(Secret keys) : keys_(std::move(keys)) {}
 
-  Mac mac_;
+  Secret keys_;
 };
 
 }  // namespace orderonce::channels

@@ -31,6 +31,7 @@ struct Settings::Sources {
   Environment environment;
   std::set<std::string> asked;  // dotted names
   std::set<std::string> arrays_of_tables;
+  std::vector<Secret> secrets;
 
   const std::string* ask_environment(const std::string& name) {
     asked.insert(name);
@@ -107,6 +108,19 @@ std::optional<std::string> Settings::optional_secret(std::string_view name) {
   }
   return secret;
 }
+
+Secret Settings::secret(std::string_view name, const SecretReader& read, std::string peer) {
+  const std::string old_name = fmt::format("old_{}", name);
+  std::vector<std::string> values;
+  if (auto current = read(*this, name)) values.push_back(std::move(*current));
+  if (auto old = read(*this, old_name)) {
+    if (values.empty()) reject(old_name, fmt::format("needs {} beside it", name));
+    values.push_back(std::move(*old));
+  }
+  return sources_->secrets.emplace_back(full_name(name), values, std::move(peer));
+}
+
+const std::vector<Secret>& Settings::secrets() const { return sources_->secrets; }
 
 std::int64_t Settings::integer(std::string_view name, std::int64_t fallback, Range range) {
   const std::string rule = fmt::format("must be a whole number from {} to {}", range.least, range.most);

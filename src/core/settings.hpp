@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 
 #include "core/fields.hpp"
 #include "core/json.hpp"
+#include "core/secret.hpp"
 #include "core/time.hpp"
 
 namespace orderonce {
@@ -25,6 +27,11 @@ class Settings {
   std::string text(std::string_view name, std::string_view fallback);
   // At least 32 characters.
   std::optional<std::string> optional_secret(std::string_view name);
+  // NAME and, during a rotation, old_NAME. `read` gives the bytes of each, if it is set.
+  using SecretReader = std::function<std::optional<std::string>(Settings&, std::string_view name)>;
+  Secret secret(std::string_view name, const SecretReader& read = &Settings::optional_secret, std::string peer = "");
+  // All that `secret` has given.
+  const std::vector<Secret>& secrets() const;
   std::int64_t integer(std::string_view name, std::int64_t fallback, Range range);
   bool boolean(std::string_view name, bool fallback);
   Millis duration(std::string_view name, Millis fallback, Millis least = 1ms);

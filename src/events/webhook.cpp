@@ -72,7 +72,7 @@ ReceiverSettings read_webhook(Settings settings) {
   receiver.host = url->endpoint.text();
   receiver.calls_at_once = static_cast<std::size_t>(settings.integer("concurrency", kUsualConcurrency, {1, 1024}));
   receiver.open = [options = http::Client::Options{.url = *url, .ca_file = settings.text("tls_ca", "")},
-                   secret = channels::WebhookSecret::read(settings, "secret"),
+                   secret = channels::WebhookSecret::read(settings, address),
                    timeout = ReceiverSettings::read_timeout(settings)] {
     return std::make_unique<Webhook>(options, secret, timeout);
   };

@@ -13,9 +13,9 @@ namespace {
 
 using Kind = CallerSource::Kind;
 
-http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const std::optional<std::string>& secret) {
+http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const Secret& secret) {
   if (key_file.empty()) {
-    if (secret) return http::JwtVerifier::with_secret(*secret);
+    if (secret.is_set()) return http::JwtVerifier::with_secret(secret);
     throw Fatal(
         "setting gateway.caller names a JWT claim, so secrets.jwt_secret or gateway.jwt_public_key_file is required");
   }
@@ -25,7 +25,7 @@ http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const std:
     throw Fatal(fmt::format("setting gateway.jwt_public_key_file: cannot read a PEM public key from \"{}\"",
                             key_file.string()));
   }
-  return http::JwtVerifier::with_public_key(std::move(pem));
+  return http::JwtVerifier::with_public_key(pem);
 }
 
 // Every value of a header or cookie counts, since backends differ on which one they read.
@@ -46,7 +46,7 @@ std::vector<std::string> written_at(const CallerSource& source, const http::Head
 
 }  // namespace
 
-Callers::Callers(const GatewaySettings& settings, const std::optional<std::string>& jwt_secret, const MasterKey& master)
+Callers::Callers(const GatewaySettings& settings, const Secret& jwt_secret, const MasterKey& master)
     : settings_(settings), aliases_(master.mac("gateway caller")) {
   if (settings.caller->kind == Kind::jwt) logins_ = verifier_for(settings.jwt_public_key_file, jwt_secret);
 }

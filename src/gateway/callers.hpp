@@ -8,7 +8,7 @@ namespace orderonce::gateway {
 class Callers {
  public:
   // Throws `Fatal` if JWTs cannot be verified with what is set.
-  Callers(const GatewaySettings& settings, const std::optional<std::string>& jwt_secret, const MasterKey& master);
+  Callers(const GatewaySettings& settings, const Secret& jwt_secret, const MasterKey& master);
 
   // A name that is safe to store and to log: a verified claim as it is, and an HMAC of anything else. Empty with
   // `caller = "none"`. The error is `caller_missing`.

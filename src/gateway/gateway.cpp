@@ -41,8 +41,8 @@ Result<void> settle_target(http::Request& request) {
 
 }  // namespace
 
-Gateway::Gateway(const GatewaySettings& given, const std::optional<std::string>& jwt_secret, const MasterKey& master,
-                 guard::Api& api, store::Jobs& jobs)
+Gateway::Gateway(const GatewaySettings& given, const Secret& jwt_secret, const MasterKey& master, guard::Api& api,
+                 store::Jobs& jobs)
     : settings(given),
       guard(api.guard()),
       callers(settings, jwt_secret, master),

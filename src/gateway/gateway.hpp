@@ -13,8 +13,8 @@ namespace orderonce::gateway {
 class Gateway {
  public:
   // The settings must name the upstream and the caller. Adds the operator's routes and the jobs. Throws `Fatal`.
-  Gateway(const GatewaySettings& given, const std::optional<std::string>& jwt_secret, const MasterKey& master,
-          guard::Api& api, store::Jobs& jobs);
+  Gateway(const GatewaySettings& given, const Secret& jwt_secret, const MasterKey& master, guard::Api& api,
+          store::Jobs& jobs);
 
   Task<> serve(http::Exchange& exchange);
   // Writes what is still in memory, once the listeners and jobs have stopped.

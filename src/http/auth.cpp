@@ -26,15 +26,14 @@ Result<Caller> acting_for_buyer(Role role, const Headers& headers) {
 
 Authenticator::Authenticator(Credentials credentials, const MasterKey& master)
     : credentials_(std::move(credentials)), guest_mac_(master.mac("guest cookie")) {
-  if (credentials_.jwt_secret) logins_ = JwtVerifier::with_secret(*credentials_.jwt_secret);
+  if (credentials_.jwt_secret.is_set()) logins_ = JwtVerifier::with_secret(credentials_.jwt_secret);
 }
 
 Result<Caller> Authenticator::identify(const Headers& headers, bool is_on_admin_listener) const {
   const auto bearer = headers.bearer();
   if (!bearer) return identify_guest(headers);
-  if (credentials_.api_key && secrets_equal(*bearer, *credentials_.api_key))
-    return acting_for_buyer(Role::merchant, headers);
-  if (is_on_admin_listener && secrets_equal(*bearer, credentials_.admin_key)) {
+  if (credentials_.api_key.matches(*bearer)) return acting_for_buyer(Role::merchant, headers);
+  if (is_on_admin_listener && credentials_.admin_key.matches(*bearer)) {
     return acting_for_buyer(Role::admin, headers);
   }
   if (!logins_) return fail(Code::unauthorized, "the bearer token is not a known key");

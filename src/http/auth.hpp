@@ -21,9 +21,9 @@ struct Caller {
 class Authenticator {
  public:
   struct Credentials {
-    std::optional<std::string> api_key;
-    std::string admin_key;
-    std::optional<std::string> jwt_secret;
+    Secret api_key;
+    Secret admin_key;
+    Secret jwt_secret;
     bool allows_guests = false;
   };
 

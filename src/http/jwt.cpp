@@ -29,9 +29,12 @@ std::optional<double> seconds_in(const json::Value* claim) {
 
 Result<std::string> JwtVerifier::claim(std::string_view token, std::string_view name) const {
   jwt_t* decoded = nullptr;
-  const int status = jwt_decode(&decoded, std::string(token).c_str(), raw_bytes(key_), static_cast<int>(key_.size()));
+  const bool is_decoded = key_.any([&](const Secret::Value& key) {
+    const auto size = static_cast<int>(key.bytes.size());
+    return jwt_decode(&decoded, std::string(token).c_str(), raw_bytes(key.bytes), size) == 0;
+  });
   const std::unique_ptr<jwt_t, decltype(&jwt_free)> owned(decoded, jwt_free);
-  const jwt_alg_t algorithm = status == 0 ? jwt_get_alg(decoded) : JWT_ALG_NONE;
+  const jwt_alg_t algorithm = is_decoded ? jwt_get_alg(decoded) : JWT_ALG_NONE;
   const bool is_by_secret = algorithm == JWT_ALG_HS256 || algorithm == JWT_ALG_HS384 || algorithm == JWT_ALG_HS512;
   if (algorithm == JWT_ALG_NONE || is_by_secret == is_public_) {
     return fail(Code::unauthorized, "the bearer token is neither a known key nor a well-signed JWT");

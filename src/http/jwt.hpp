@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/json.hpp"
+#include "core/secret.hpp"
 
 namespace orderonce::http {
 
@@ -10,17 +11,17 @@ namespace orderonce::http {
 class JwtVerifier {
  public:
   // HS256, HS384 and HS512.
-  static JwtVerifier with_secret(std::string secret) { return {std::move(secret), false}; }
+  static JwtVerifier with_secret(Secret secret) { return {std::move(secret), false}; }
   // RS and ES 256 to 512, by a PEM public key.
-  static JwtVerifier with_public_key(std::string pem) { return {std::move(pem), true}; }
+  static JwtVerifier with_public_key(const std::string& pem) { return {Secret("", {pem}), true}; }
 
   // A text or number claim of a token that is well signed, has `exp`, and is valid now. Else `unauthorized`.
   Result<std::string> claim(std::string_view token, std::string_view name) const;
 
  private:
-  JwtVerifier(std::string key, bool is_public) : key_(std::move(key)), is_public_(is_public) {}
+  JwtVerifier(Secret key, bool is_public) : key_(std::move(key)), is_public_(is_public) {}
 
-  std::string key_;
+  Secret key_;
   bool is_public_;
 };
 

@@ -28,6 +28,11 @@ struct Answer {
   Trace first;
 };
 
+// An answer as a gate keeps it. The first letter is "a".
+void append_answer(std::string& text, const Answer& answer);
+// Null for any other text.
+std::shared_ptr<const Answer> answer_from(std::string_view text);
+
 struct Rate {
   std::string subject;
   std::int64_t per_second = 0;  // zero: no limit
@@ -37,7 +42,7 @@ struct Rate {
 struct Ticket {
   Rate rate;
   std::string key;       // a digest of the key in its scope
-  std::string purchase;  // a digest of what is bought, for the business lock
+  std::string purchase;  // what is bought, for the business lock
   std::string content;   // if given, a request with other content than the first need not wait for it
 };
 
@@ -52,6 +57,13 @@ class Claim {
       : gate_(std::exchange(other.gate_, nullptr)), ticket_(other.ticket_), owner_(other.owner_) {}
   Claim& operator=(Claim&&) = delete;
   ~Claim() { finish(nullptr); }
+
+  // Lets another gate finish it, in place of the one that gave it.
+  void pass_to(Gate& gate, const Ticket& ticket, std::uint64_t owner) {
+    gate_ = &gate;
+    ticket_ = &ticket;
+    owner_ = owner;
+  }
 
   // Gives the answer, which must be durable, to the repeats that come within `keep`.
   void finish(std::shared_ptr<const Answer> answer, Millis keep = 1min);

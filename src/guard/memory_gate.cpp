@@ -9,12 +9,15 @@ namespace orderonce::guard {
 namespace {
 
 template <class Value>
-using Map = boost::unordered_flat_map<std::string, Value>;
+using Map = boost::unordered_flat_map<std::string, Value, std::hash<std::string>>;
 
 constexpr std::size_t kShards = 16;
 // For all kept answers together: a few seconds of them at full speed, which is when repeats come.
-constexpr std::size_t kAnswerMemory = 24 << 20;
-constexpr std::size_t kMemoryBesideBody = 350;
+constexpr std::size_t kAnswerMemory = 16 << 20;
+constexpr std::size_t kShelfSize = kAnswerMemory / kShards / 2;
+constexpr std::size_t kLargestKept = kShelfSize / 8;
+
+std::size_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
 // Entries that mean nothing after their `until`. They are swept out whenever the map has doubled.
 template <class Entry>
@@ -47,9 +50,39 @@ struct Counter {
   std::int64_t total = 0;
 };
 
-struct Kept {
-  std::shared_ptr<const Answer> answer;
-  Tick until;
+// Answers side by side in one buffer, so that dropping them all touches none.
+class Shelf {
+ public:
+  bool is_full() const { return bytes_.size() > kShelfSize - (2 * kLargestKept); }
+
+  void clear() {
+    bytes_.clear();
+    places_.clear();
+  }
+
+  void put(std::string_view key, const Answer& answer, Tick until) {
+    bytes_.reserve(kShelfSize);
+    const std::size_t start = bytes_.size();
+    append_answer(bytes_.append(key), answer);
+    places_.insert_or_assign(hash_of(key), Place{start, bytes_.size() - start, until});
+  }
+
+  std::shared_ptr<const Answer> find(std::string_view key) const {
+    const auto found = places_.find(hash_of(key));
+    if (found == places_.end() || found->second.until <= tick()) return nullptr;
+    const auto kept = std::string_view(bytes_).substr(found->second.start, found->second.size);
+    return kept.starts_with(key) ? answer_from(kept.substr(key.size())) : nullptr;
+  }
+
+ private:
+  struct Place {
+    std::size_t start;
+    std::size_t size;
+    Tick until;
+  };
+
+  std::string bytes_;
+  boost::unordered_flat_map<std::size_t, Place> places_;
 };
 
 struct Running {
@@ -61,28 +94,23 @@ struct Shard {
   std::mutex mutex;
   Lapsing<Pace> paces;
   Lapsing<Counter> counters;
-  Map<Running> claims;
-  // When the newer half is full, the older one is dropped.
-  Map<Kept> newer;
-  Map<Kept> older;
-  std::size_t newer_bytes = 0;
+  // By the key in the first request's ticket.
+  boost::unordered_flat_map<std::string_view, Running, std::hash<std::string_view>> claims;
+  // When the newer is full, the older is dropped.
+  Shelf newer;
+  Shelf older;
 
-  std::shared_ptr<const Answer> answer_for(const std::string& key) {
-    for (const Map<Kept>* half : {&newer, &older}) {
-      if (const auto kept = half->find(key); kept != half->end() && kept->second.until > tick()) {
-        return kept->second.answer;
-      }
-    }
-    return nullptr;
+  std::shared_ptr<const Answer> answer_for(std::string_view key) const {
+    auto answer = newer.find(key);
+    return answer ? answer : older.find(key);
   }
 
-  void keep(const std::string& key, Kept kept) {
-    newer_bytes += kept.answer->reply.body.capacity() + kMemoryBesideBody;
-    newer.insert_or_assign(key, std::move(kept));
-    if (newer_bytes < kAnswerMemory / kShards / 2) return;
-    older.clear();
-    older.swap(newer);
-    newer_bytes = 0;
+  void keep(std::string_view key, const Answer& answer, Tick until) {
+    if (answer.reply.body.size() > kLargestKept) return;
+    newer.put(key, answer, until);
+    if (!newer.is_full()) return;
+    std::swap(older, newer);
+    newer.clear();
   }
 };
 
@@ -127,8 +155,9 @@ class MemoryGate final : public Gate {
               Millis keep) override {
     Shard& shard = shard_of(ticket.key);
     std::unique_lock lock(shard.mutex);
-    if (answer) shard.keep(ticket.key, {std::move(answer), tick() + keep});
+    if (answer) shard.keep(ticket.key, *answer, tick() + keep);
     const auto claim = shard.claims.find(ticket.key);
+    if (claim == shard.claims.end() || claim->second.ticket != &ticket) return;
     const auto finished = std::move(claim->second.finished);
     shard.claims.erase(claim);
     lock.unlock();
@@ -147,7 +176,7 @@ class MemoryGate final : public Gate {
     return true;
   }
 
-  Shard& shard_of(const std::string& name) { return shards_.at(std::hash<std::string>()(name) % kShards); }
+  Shard& shard_of(const std::string& name) { return shards_.at(hash_of(name) % kShards); }
 
   std::array<Shard, kShards> shards_;
 };

@@ -75,9 +75,7 @@ class GuardedCall {
     Ticket ticket{.rate = guard_.buyer_rate(identity_.user_id)};
     if (understood && !identity_.key.empty() && guard_.settings.claims) {
       ticket.key = identity_.scoped;
-      if (const std::string purchase = write_->purchase(); !purchase.empty()) {
-        ticket.purchase = guard_.fingerprints.digest(purchase);
-      }
+      ticket.purchase = write_->purchase();
     }
     Verdict verdict = co_await guard_.gate.admit(ticket);
     if (verdict.kind == Verdict::Kind::throttled) co_return refuse(verdict.refusal(), Layer::limits);
@@ -119,7 +117,9 @@ class GuardedCall {
       return fail(Code::key_invalid, "a buyer's key must be a token from POST /v1/tokens");
     }
 
+    constexpr std::size_t kUsualScopeSize = 160;
     std::string scope;
+    scope.reserve(kUsualScopeSize);
     append_part(scope, identity_.user_id);
     append_part(scope, identity_.user_id.empty() ? name_of(call_.caller.role) : "");
     append_part(scope, call_.route.text());

@@ -1,9 +1,6 @@
 #include "guard/redis_gate.hpp"
 
-#include <fmt/core.h>
-
 #include "core/crypto.hpp"
-#include "core/encoding.hpp"
 #include "core/text.hpp"
 
 namespace orderonce::guard {
@@ -18,45 +15,32 @@ constexpr std::size_t kMaxKeptBody = 16 << 10;
 
 std::string owner_text(std::uint64_t owner) { return 'o' + std::to_string(owner); }
 
-std::string encode(const Answer& answer) {
-  return fmt::format("a {} {} {} {} {} {}", answer.reply.status, answer.first.time.time_since_epoch().count(),
-                     static_cast<std::int64_t>(answer.first.request_id), to_base64(answer.content),
-                     answer.reply.order_no, answer.reply.body);
-}
+// This share of a subject's burst passes before Redis hears of it, so an ordinary buyer's rate costs it nothing.
+constexpr std::int64_t kUnsharedPartOfBurst = 25;
 
-std::shared_ptr<const Answer> decode(std::string_view text) {
-  if (take_until(text, ' ') != "a") return nullptr;
-  const auto status = parse_integer(take_until(text, ' '));
-  const auto time = parse_integer(take_until(text, ' '));
-  const auto request_id = parse_integer(take_until(text, ' '));
-  const auto content = from_base64(take_until(text, ' '));
-  const std::string_view order_no = take_until(text, ' ');
-  if (!status || !time || !request_id || !content) return nullptr;
-  return std::make_shared<Answer>(
-      Answer{.content = *content,
-             .reply = {static_cast<int>(*status), std::string(text), std::string(order_no)},
-             .first = {.time = Instant(Millis(*time)), .request_id = static_cast<std::uint64_t>(*request_id)}});
-}
-
+// This node's own gate comes first, so that Redis is asked only about what other nodes may know.
 class RedisGate final : public Gate {
  public:
   explicit RedisGate(Redis& redis) : redis_(redis) {}
 
   Task<Verdict> admit(const Ticket& ticket) override {
-    if (ticket.rate.per_second == 0 && ticket.key.empty()) co_return {};
+    Verdict verdict = co_await local_->admit(ticket);
+    if (verdict.kind != Verdict::Kind::proceed) co_return verdict;
+    std::int64_t untold = co_await untold_requests(ticket.rate);
+    if (untold == 0 && ticket.key.empty()) co_return verdict;
     const std::uint64_t owner = random_number();
     const Tick give_up_at = tick() + kLease;
-    bool met_lock = false;
     for (Millis pause = kFirstPause;; pause = std::min(pause * 2, kLongestPause)) {
       // Only the first try counts against the rate.
-      const auto result = co_await redis_.run(admission(ticket, owner, pause == kFirstPause));
-      if (!result) co_return co_await fallback_->admit(ticket);
+      const auto result = co_await redis_.run(admission(ticket, owner, std::exchange(untold, 0)));
+      if (!result) co_return verdict;
       if (*result == "throttled") co_return {.kind = Verdict::Kind::throttled};
-      if (auto answer = decode(*result)) co_return {.kind = Verdict::Kind::answered, .answer = std::move(answer)};
-      if (ticket.key.empty()) co_return {};
-      met_lock = met_lock || *result == "locked";
+      if (auto answer = answer_from(*result)) co_return {.kind = Verdict::Kind::answered, .answer = std::move(answer)};
+      if (ticket.key.empty()) co_return verdict;
+      verdict.met_lock = verdict.met_lock || *result == "locked";
       if (*result == "go" || tick() + pause > give_up_at) {
-        co_return {.claim = Claim(*this, ticket, owner), .met_lock = met_lock};
+        verdict.claim.pass_to(*this, ticket, owner);
+        co_return verdict;
       }
       co_await sleep_for(pause);
     }
@@ -64,7 +48,7 @@ class RedisGate final : public Gate {
 
   Task<std::vector<std::int64_t>> count(const std::vector<Tally>& tallies, Millis window) override {
     // Counted here too, so that this node's share is not lost with Redis.
-    std::vector<std::int64_t> totals = co_await fallback_->count(tallies, window);
+    std::vector<std::int64_t> totals = co_await local_->count(tallies, window);
     std::vector<Task<>> steps;
     steps.reserve(tallies.size());
     for (std::size_t i = 0; i < tallies.size(); ++i) steps.push_back(count_shared(tallies[i], window, totals[i]));
@@ -73,13 +57,27 @@ class RedisGate final : public Gate {
   }
 
  private:
-  Redis::Step admission(const Ticket& ticket, std::uint64_t owner, bool counts_rate) const {
+  // How many of the subject's requests Redis must now be told of, this one included.
+  Task<std::int64_t> untold_requests(const Rate& rate) {
+    if (rate.per_second == 0) co_return 0;
+    const std::int64_t unshared = rate.per_second * kBurst.count() / kUnsharedPartOfBurst;
+    const std::vector<Tally> one{{'\t' + rate.subject, 1}};
+    const std::int64_t lately = (co_await local_->count(one, kBurst)).front();
+    if (lately <= unshared) co_return 0;
+    co_return lately == unshared + 1 ? lately : 1;
+  }
+
+  // Hashed, since a purchase names its buyer and may be long.
+  std::string lock_for(const Ticket& ticket) const {
+    constexpr std::size_t kNameSize = 16;
+    return ticket.purchase.empty() ? "" : redis_.key('l', sha256(ticket.purchase).substr(0, kNameSize));
+  }
+
+  Redis::Step admission(const Ticket& ticket, std::uint64_t owner, std::int64_t requests) const {
     constexpr std::int64_t kMicrosPerSecond = 1'000'000;
-    const bool is_paced = counts_rate && ticket.rate.per_second != 0;
     return {"admit",
-            {redis_.key('r', is_paced ? ticket.rate.subject : ""), redis_.key('k', ticket.key),
-             redis_.key('l', ticket.purchase)},
-            {owner_text(owner), std::to_string(is_paced ? kMicrosPerSecond / ticket.rate.per_second : 0),
+            {redis_.key('r', requests > 0 ? ticket.rate.subject : ""), redis_.key('k', ticket.key), lock_for(ticket)},
+            {owner_text(owner), std::to_string(requests > 0 ? requests * kMicrosPerSecond / ticket.rate.per_second : 0),
              std::to_string(kLease.count())}};
   }
 
@@ -91,16 +89,18 @@ class RedisGate final : public Gate {
 
   // The reply does not wait for this.
   void finish(const Ticket& ticket, std::uint64_t owner, std::shared_ptr<const Answer> answer, Millis keep) override {
-    const bool is_kept = answer && answer->reply.body.size() <= kMaxKeptBody && keep > 0ms;
+    std::string kept;
+    if (answer && answer->reply.body.size() <= kMaxKeptBody && keep > 0ms) append_answer(kept, *answer);
     finishing_.start(send({"finish",
-                           {"", redis_.key('k', ticket.key), redis_.key('l', ticket.purchase)},
-                           {owner_text(owner), is_kept ? encode(*answer) : "", std::to_string(keep.count())}}));
+                           {"", redis_.key('k', ticket.key), lock_for(ticket)},
+                           {owner_text(owner), std::move(kept), std::to_string(keep.count())}}));
+    Claim(*local_, ticket, owner).finish(std::move(answer), keep);
   }
 
   Task<> send(Redis::Step step) { co_await redis_.run(std::move(step)); }
 
   Redis& redis_;
-  std::unique_ptr<Gate> fallback_ = make_memory_gate();
+  std::unique_ptr<Gate> local_ = make_memory_gate();
   TaskGroup finishing_;
 };
 

@@ -141,6 +141,15 @@ test("the nodes share a buyer's rate and risk counters", async (t) => {
   assert.equal(alerts.length, 1);
 });
 
+test('the requests that passed before Redis was told count against the shared burst', async (t) => {
+  const [shop] = await open(t, '[limits]\nbuyer_rate = 10');
+  await eventually('two nodes together allow one burst, and what a node lets pass untold', async () => {
+    const [buyer, start] = [uuid(), Date.now()];
+    const allowed = count(await times(100, (i) => shop.on(i % 2).call(buyer, 'POST', '/tokens')), 201);
+    return allowed >= 50 && allowed <= 52 + (Date.now() - start) / 100 && allowed < 90;
+  });
+});
+
 test('one node replays from Redis what the other made, and refuses other content there', async (t) => {
   const [shop, redis] = await open(t);
   await shop.product('a');
@@ -165,9 +174,9 @@ test('one node replays from Redis what the other made, and refuses other content
 test('a claim that nobody will finish only delays its key', async (t) => {
   const [shop, redis] = await open(t);
   await shop.product('a');
-  const first = await shop.submit('ann', 'k', basket('a'));
+  const first = await shop.on(0).submit('ann', 'k', basket('a'));
   const stick = "for _, key in ipairs(redis.call('KEYS', '*:k:*')) do redis.call('SET', key, 'o1') end";
   await eventually('the claim is finished', async () => (await redis.command('KEYS', '*:l:*')) === '');
   await redis.command('EVAL', stick, 0);
-  assert.deepEqual(succeeded(await shop.submit('ann', 'k', basket('a')), 201), first.json);
+  assert.deepEqual(succeeded(await shop.on(1).submit('ann', 'k', basket('a')), 201), first.json);
 });

@@ -1,16 +1,29 @@
 #include "store/batch.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "store/reader.hpp"
 
 namespace orderonce::store {
+namespace {
+
+// More than a sale has on offer at once. Past it they are all read again.
+constexpr std::size_t kMaxHotRows = 10'000;
+
+struct KeyHash {
+  std::size_t operator()(KeyView key) const {
+    return std::hash<std::string_view>()(key.text) ^ static_cast<std::size_t>(key.number);
+  }
+};
+
+}  // namespace
 
 // The batch's rows of one type.
 struct Batch::Rows {
-  struct Slot {
+  struct State {
     Table::AnyRow row;       // null: there is none
     Table::AnyRow before;    // the row as the database has it, once it may differ
     bool is_known = false;   // false while it is only wanted
@@ -19,48 +32,77 @@ struct Batch::Rows {
     bool is_new = false;     // `row` is to be inserted
     bool is_listed = false;  // in `changed`
   };
-  using Entry = std::pair<const Key, Slot>;
+  struct Slot : State {
+    std::string key_text;
+    KeyView key = 0;
+
+    void stands_as_stored() { State::operator=({.row = row, .is_known = true, .is_stored = row != nullptr}); }
+  };
 
   const Table& table;
-  std::unordered_map<Key, Slot> slots;
-  std::vector<Key> wanted;
-  std::vector<Entry*> changed;
-  std::vector<Entry*> written_early;  // for a `select`
+  std::deque<Slot> slots;
+  boost::unordered_flat_map<KeyView, Slot*, KeyHash> by_key;
+  std::vector<Slot*> wanted;
+  std::vector<Slot*> changed;
+  std::vector<Slot*> written_early;   // for a `select`
   std::vector<Table::AnyRow> erased;  // commands may still point at them
 
+  Slot* find(KeyView key) const {
+    const auto found = by_key.find(key);
+    return found == by_key.end() ? nullptr : found->second;
+  }
+
+  Slot& make(KeyView key) {
+    Slot& slot = slots.emplace_back();
+    slot.key = key;
+    slot.key.text = slot.key_text = key.text;
+    by_key.emplace(slot.key, &slot);
+    return slot;
+  }
+
+  Slot& find_or_make(KeyView key) {
+    Slot* slot = find(key);
+    return slot != nullptr ? *slot : make(key);
+  }
+
+  Slot& existing(KeyView key) const {
+    Slot* slot = find(key);
+    if (slot == nullptr || !slot->row) throw std::logic_error("a changed row is not in the batch");
+    return *slot;
+  }
+
   void* keep(Cells cells) {
-    Slot& slot = slots[Table::key_from(cells)];
-    if (!slot.row) slot = {.row = table.row_from(cells), .is_known = true, .is_stored = true};
+    Slot& slot = find_or_make(Table::key_from(cells));
+    if (!slot.row) {
+      slot.row = table.row_from(cells);
+      slot.stands_as_stored();
+    }
     return slot.row.get();
   }
 
   void load(Connection& connection) {
-    std::ranges::sort(wanted);
-    table.read(connection, wanted, table.spec().needs_lock, [&](Cells cells) { keep(cells); });
-    for (const Key& key : wanted) slots[key].is_known = true;
+    std::vector<KeyView> keys;
+    keys.reserve(wanted.size());
+    for (const Slot* slot : wanted) keys.push_back(slot->key);
+    std::ranges::sort(keys);
+    table.read(connection, keys, table.spec().needs_lock, [&](Cells cells) { keep(cells); });
+    for (Slot* slot : wanted) slot->is_known = true;
     wanted.clear();
   }
 
-  Entry& existing(const Key& key) {
-    const auto found = slots.find(key);
-    if (found == slots.end() || !found->second.row) throw std::logic_error("a changed row is not in the batch");
-    return *found;
-  }
-
-  void list(Entry& entry) {
-    if (!std::exchange(entry.second.is_listed, true)) changed.push_back(&entry);
+  void list(Slot& slot) {
+    if (!std::exchange(slot.is_listed, true)) changed.push_back(&slot);
   }
 
   void flush(Connection& connection) {
-    std::ranges::sort(changed, [](const Entry* left, const Entry* right) { return left->first < right->first; });
-    std::vector<Key> removals;
+    std::ranges::sort(changed, {}, &Slot::key);
+    std::vector<KeyView> removals;
     std::vector<void*> inserts;
     std::vector<Table::Change> updates;
-    for (const Entry* entry : changed) {
-      const Slot& slot = entry->second;
-      if (slot.is_erased) removals.push_back(entry->first);
-      if (slot.row && slot.is_new) inserts.push_back(slot.row.get());
-      if (slot.row && !slot.is_new && slot.before) updates.push_back({slot.before.get(), slot.row.get()});
+    for (const Slot* slot : changed) {
+      if (slot->is_erased) removals.push_back(slot->key);
+      if (slot->row && slot->is_new) inserts.push_back(slot->row.get());
+      if (slot->row && !slot->is_new && slot->before) updates.push_back({slot->before.get(), slot->row.get()});
     }
     table.remove(connection, removals);
     table.insert(connection, inserts);
@@ -70,18 +112,24 @@ struct Batch::Rows {
   // A command may go on changing a row through its reference, so these are compared again at the commit.
   void flush_early(Connection& connection) {
     flush(connection);
-    for (Entry* entry : std::exchange(changed, {})) {
-      const Table::AnyRow row = entry->second.row;
-      entry->second = {
-          .row = row, .before = row ? table.copy(row.get()) : nullptr, .is_known = true, .is_stored = row != nullptr};
-      written_early.push_back(entry);
+    for (Slot* slot : std::exchange(changed, {})) {
+      slot->stands_as_stored();
+      if (slot->row) slot->before = table.copy(slot->row.get());
+      written_early.push_back(slot);
     }
   }
 
+  void begin_anew() {
+    for (Slot* slot : changed) slot->stands_as_stored();
+    changed.clear();
+    written_early.clear();
+    erased.clear();
+  }
+
   void confirm_absences(Connection& connection) const {
-    std::vector<Key> absent;
-    for (const auto& [key, slot] : slots) {
-      if (slot.is_known && !slot.row && !slot.is_stored) absent.push_back(key);
+    std::vector<KeyView> absent;
+    for (const Slot& slot : slots) {
+      if (slot.is_known && !slot.row && !slot.is_stored) absent.push_back(slot.key);
     }
     bool has_appeared = false;
     table.read(connection, absent, false, [&](Cells /*cells*/) { has_appeared = true; });
@@ -107,12 +155,24 @@ Batch::Rows& Batch::rows_of(const Table& table) {
   return **tables_.insert(later, std::make_unique<Rows>(Rows{.table = table}));
 }
 
-void* Batch::look_ahead(const Table& table, const Key& key, bool again) {
+void* Batch::look_ahead(const Table& table, KeyView key, bool again) {
   Rows& rows = rows_of(table);
-  const auto [entry, is_new] = rows.slots.try_emplace(key);
-  if (is_new) rows.wanted.push_back(key);
-  if (again && !entry->second.is_known) peeked_ahead_ = true;
-  return entry->second.row.get();
+  const Rows::Slot* slot = rows.find(key);
+  if (slot == nullptr) slot = rows.wanted.emplace_back(&rows.make(key));
+  if (again && !slot->is_known) peeked_ahead_ = true;
+  return slot->row.get();
+}
+
+void Batch::keep_only_hot_rows() {
+  std::erase_if(tables_,
+                [](const auto& rows) { return !rows->table.spec().is_hot || rows->slots.size() > kMaxHotRows; });
+  for (const auto& rows : tables_) rows->begin_anew();
+  after_commit_.clear();
+}
+
+void Batch::inherit(Batch& committed) {
+  committed.keep_only_hot_rows();
+  tables_ = std::move(committed.tables_);
 }
 
 void Batch::load_for(std::span<Command* const> commands) {
@@ -130,18 +190,17 @@ void Batch::load_for(std::span<Command* const> commands) {
   }
 }
 
-void* Batch::loaded_row(const Table& table, const Key& key) {
-  const Rows& rows = rows_of(table);
-  const auto found = rows.slots.find(key);
-  return found == rows.slots.end() ? nullptr : found->second.row.get();
+void* Batch::loaded_row(const Table& table, KeyView key) {
+  const Rows::Slot* slot = rows_of(table).find(key);
+  return slot == nullptr ? nullptr : slot->row.get();
 }
 
-void* Batch::find_row(const Table& table, const Key& key) {
+void* Batch::find_row(const Table& table, KeyView key) {
   if (void* row = look_ahead(table, key, false)) return row;
   Rows& rows = rows_of(table);
   if (rows.wanted.empty()) return nullptr;
   rows.load(connection_);
-  return rows.slots[key].row.get();
+  return loaded_row(table, key);
 }
 
 std::vector<void*> Batch::select_rows(const Table& table, std::string_view condition, Cells arguments) {
@@ -154,38 +213,35 @@ std::vector<void*> Batch::select_rows(const Table& table, std::string_view condi
   return found;
 }
 
-void* Batch::add(const Table& table, const Key& key, Table::AnyRow row, bool is_written) {
+void* Batch::add(const Table& table, KeyView key, Table::AnyRow row, bool is_written) {
   Rows& rows = rows_of(table);
-  Rows::Entry& entry = *rows.slots.try_emplace(key).first;
-  Rows::Slot& slot = entry.second;
+  Rows::Slot& slot = rows.find_or_make(key);
   if (slot.row) throw std::logic_error("a second row was made for one key of " + std::string(table.spec().name));
   slot.row = std::move(row);
   slot.is_known = true;
   if (is_written) {
     slot.is_new = true;
-    rows.list(entry);
+    rows.list(slot);
     ++changes_;
   }
   return slot.row.get();
 }
 
-void* Batch::mark_changed(const Table& table, const Key& key) {
+void* Batch::mark_changed(const Table& table, KeyView key) {
   Rows& rows = rows_of(table);
-  Rows::Entry& entry = rows.existing(key);
-  Rows::Slot& slot = entry.second;
+  Rows::Slot& slot = rows.existing(key);
   if (!slot.is_new && !slot.before) slot.before = table.copy(slot.row.get());
-  rows.list(entry);
+  rows.list(slot);
   ++changes_;
-  return entry.second.row.get();
+  return slot.row.get();
 }
 
-void Batch::erase_row(const Table& table, const Key& key) {
+void Batch::erase_row(const Table& table, KeyView key) {
   Rows& rows = rows_of(table);
-  Rows::Entry& entry = rows.existing(key);
-  rows.erased.push_back(std::exchange(entry.second.row, nullptr));
-  entry.second.is_erased = entry.second.is_stored;
-
-  rows.list(entry);
+  Rows::Slot& slot = rows.existing(key);
+  rows.erased.push_back(std::exchange(slot.row, nullptr));
+  slot.is_erased = slot.is_stored;
+  rows.list(slot);
   ++changes_;
 }
 
@@ -194,7 +250,7 @@ void Batch::commit() {
     for (const auto& rows : tables_) rows->confirm_absences(connection_);
   }
   for (const auto& rows : tables_) {
-    for (Rows::Entry* entry : rows->written_early) rows->list(*entry);
+    for (Rows::Slot* slot : rows->written_early) rows->list(*slot);
     rows->flush(connection_);
   }
   connection_.commit();

@@ -39,28 +39,28 @@ class Batch {
 
   // For `prefetch`.
   template <class Row>
-  void want(const Key& key) {
+  void want(KeyView key) {
     look_ahead(Table::of<Row>(), key, false);
   }
   // For `prefetch`, when the row says what else is needed. Null until it is loaded; `prefetch` then runs again.
   template <class Row>
-  const Row* peek(const Key& key) {
+  const Row* peek(KeyView key) {
     return static_cast<const Row*>(look_ahead(Table::of<Row>(), key, true));
   }
 
   // Locked until the commit. Null if there is none.
   template <class Row>
-  const Row* find(const Key& key) {
+  const Row* find(KeyView key) {
     return static_cast<const Row*>(find_row(Table::of<Row>(), key));
   }
   // Null unless the batch has it already.
   template <class Row>
-  const Row* loaded(const Key& key) {
+  const Row* loaded(KeyView key) {
     return static_cast<const Row*>(loaded_row(Table::of<Row>(), key));
   }
   // For a row that another row refers to.
   template <class Row>
-  const Row& get(const Key& key) {
+  const Row& get(KeyView key) {
     const Row* row = find<Row>(key);
     if (row == nullptr) throw std::runtime_error("a row is missing from " + std::string(Row::kTable.name));
     return *row;
@@ -105,20 +105,24 @@ class Batch {
   void after_commit(std::function<void()> action) { after_commit_.push_back(std::move(action)); }
 
   // For the writer.
+  // Takes over the hot rows of a committed batch, after which nobody has written.
+  void inherit(Batch& committed);
   void load_for(std::span<Command* const> commands);
   void commit();
+  // After the commit: frees all that the next batch cannot inherit.
+  void keep_only_hot_rows();
 
  private:
   struct Rows;
 
   Rows& rows_of(const Table& table);
-  void* look_ahead(const Table& table, const Key& key, bool again);
-  void* loaded_row(const Table& table, const Key& key);
-  void* find_row(const Table& table, const Key& key);
+  void* look_ahead(const Table& table, KeyView key, bool again);
+  void* loaded_row(const Table& table, KeyView key);
+  void* find_row(const Table& table, KeyView key);
   std::vector<void*> select_rows(const Table& table, std::string_view condition, Cells arguments);
-  void* add(const Table& table, const Key& key, Table::AnyRow row, bool is_written);
-  void* mark_changed(const Table& table, const Key& key);
-  void erase_row(const Table& table, const Key& key);
+  void* add(const Table& table, KeyView key, Table::AnyRow row, bool is_written);
+  void* mark_changed(const Table& table, KeyView key);
+  void erase_row(const Table& table, KeyView key);
 
   Connection& connection_;
   Instant time_;

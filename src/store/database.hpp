@@ -94,6 +94,8 @@ class Connection {
   virtual void commit() = 0;
   virtual void rollback() = 0;
 
+  // In a transaction: true only if no other connection has written since this was last asked.
+  virtual bool is_as_left() { return false; }
   // Whether a locking read waits for a row that is locked, or is `locked` at once.
   virtual void wait_for_locks(bool /*waits*/) {}
   // Whether the database has moved to another of its hosts, so that this connection must be dropped.

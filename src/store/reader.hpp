@@ -13,7 +13,7 @@ class Reader {
   explicit Reader(Connection& connection) : connection_(connection) {}
 
   template <class Row>
-  std::optional<Row> find(const Key& key) {
+  std::optional<Row> find(KeyView key) {
     std::optional<Row> found;
     Table::of<Row>().read(connection_, {&key, 1}, false, [&](Cells cells) { found = row_from<Row>(cells); });
     return found;
@@ -23,7 +23,8 @@ class Reader {
   template <class Row>
   std::vector<Row> find_all(std::span<const Key> keys) {
     std::vector<Row> rows;
-    Table::of<Row>().read(connection_, keys, false, [&](Cells cells) { rows.push_back(row_from<Row>(cells)); });
+    const std::vector<KeyView> views(keys.begin(), keys.end());
+    Table::of<Row>().read(connection_, views, false, [&](Cells cells) { rows.push_back(row_from<Row>(cells)); });
     return rows;
   }
 

@@ -17,7 +17,8 @@ using Kind = DatabaseError::Kind;
 
 constexpr Dialect kSqlite{
     .family = Dialect::Family::sqlite,
-    .rows_per_read = 64,
+    // For a list of keys SQLite builds a table, which costs more than a statement for each.
+    .rows_per_read = 1,
     .rows_per_insert = 16,
     // An update of several rows makes SQLite journal every page that it touches a second time.
     .rows_per_update = 1,
@@ -90,6 +91,11 @@ class SqliteConnection final : public Connection {
   void begin_write() override { execute("BEGIN IMMEDIATE", {}); }
   void begin_snapshot() override { execute("BEGIN", {}); }
   void commit() override { execute("COMMIT", {}); }
+  bool is_as_left() override {
+    std::int64_t version = 0;
+    query("PRAGMA data_version", {}, [&](Cells cells) { version = cells.front().number; });
+    return std::exchange(data_version_, version) == version;
+  }
   void rollback() override {
     if (sqlite3_get_autocommit(handle_.get()) == 0) execute("ROLLBACK", {});
   }
@@ -144,6 +150,7 @@ class SqliteConnection final : public Connection {
   std::unique_ptr<sqlite3, decltype(&sqlite3_close_v2)> handle_{nullptr, sqlite3_close_v2};
   std::map<std::string, Statement, std::less<>> statements_;
   std::vector<Cell> row_;
+  std::optional<std::int64_t> data_version_;
   std::unique_ptr<SqliteConnection> checkpointing_;
   std::optional<Checkpointer> checkpointer_;
 };

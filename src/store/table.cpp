@@ -17,11 +17,14 @@ std::size_t chunk_size(const Dialect& dialect, std::size_t wanted) {
   return dialect.family == Dialect::Family::sqlite ? std::bit_floor(wanted) : wanted;
 }
 
-void each_chunk(const Dialect& dialect, Cells keys, const std::function<void(Cells)>& take) {
-  while (!keys.empty()) {
-    const std::size_t size = chunk_size(dialect, std::min(keys.size(), dialect.rows_per_read));
-    take(keys.first(size));
-    keys = keys.subspan(size);
+// `statement` gives the SQL for a list of placeholders.
+void run_for_keys(Connection& connection, Cells keys, const std::function<std::string(std::string_view)>& statement,
+                  const std::function<void(std::string_view, Cells)>& run) {
+  std::string sql;
+  for (std::size_t keys_in_sql = 0; !keys.empty(); keys = keys.subspan(keys_in_sql)) {
+    const std::size_t size = std::min(keys.size(), connection.dialect().rows_per_read);
+    if (size != std::exchange(keys_in_sql, size)) sql = statement(placeholders(size));
+    run(sql, keys.first(size));
   }
 }
 
@@ -78,7 +81,7 @@ Table::Table(TableSpec spec, Make make, Visit visit) : spec_(spec), make_(make),
   std::deque<std::string> packed;
   Columns converting(cells, packed);
   visit_(sample.get(), converting);
-  key_is_blob_ = cells.front().kind == Cell::Kind::blob;
+  key_kind_ = cells.front().kind;
 }
 
 std::string Table::select_where(std::string_view condition) const {
@@ -92,36 +95,39 @@ Table::AnyRow Table::row_from(Cells cells) const {
   return row;
 }
 
-Key Table::key_from(Cells cells) {
+KeyView Table::key_from(Cells cells) {
   if (cells.front().kind == Cell::Kind::integer) return cells.front().number;
-  return std::string(cells.front().bytes);
+  return cells.front().bytes;
 }
 
-std::vector<Cell> Table::cells_of(std::span<const Key> keys) const {
+std::vector<Cell> Table::cells_of(std::span<const KeyView> keys) const {
   std::vector<Cell> cells;
   cells.reserve(keys.size());
-  for (const Key& key : keys) {
-    cells.push_back(std::visit([](const auto& value) { return Cell(value); }, key));
-    if (key_is_blob_) cells.back().kind = Cell::Kind::blob;
+  for (const KeyView& key : keys) {
+    Cell& cell = cells.emplace_back(key.number);
+    cell.bytes = key.text;
+    cell.kind = key_kind_;
   }
   return cells;
 }
 
-void Table::read(Connection& connection, std::span<const Key> keys, bool lock, const OnRow& on_row) const {
-  const Dialect& dialect = connection.dialect();
-  each_chunk(dialect, cells_of(keys), [&](Cells chunk) {
-    const std::string condition =
-        fmt::format("{} IN ({}){}", columns_.front().name, placeholders(chunk.size()), lock ? dialect.locking : "");
-    connection.query(select_where(condition), chunk, on_row);
-  });
+void Table::read(Connection& connection, std::span<const KeyView> keys, bool lock, const OnRow& on_row) const {
+  const std::string_view locking = lock ? connection.dialect().locking : "";
+  run_for_keys(
+      connection, cells_of(keys),
+      [&](std::string_view list) {
+        return select_where(fmt::format("{} IN ({}){}", columns_.front().name, list, locking));
+      },
+      [&](std::string_view sql, Cells chunk) { connection.query(sql, chunk, on_row); });
 }
 
-void Table::remove(Connection& connection, std::span<const Key> keys) const {
-  each_chunk(connection.dialect(), cells_of(keys), [&](Cells chunk) {
-    connection.execute(
-        fmt::format("DELETE FROM {} WHERE {} IN ({})", spec_.name, columns_.front().name, placeholders(chunk.size())),
-        chunk);
-  });
+void Table::remove(Connection& connection, std::span<const KeyView> keys) const {
+  run_for_keys(
+      connection, cells_of(keys),
+      [&](std::string_view list) {
+        return fmt::format("DELETE FROM {} WHERE {} IN ({})", spec_.name, columns_.front().name, list);
+      },
+      [&](std::string_view sql, Cells chunk) { connection.execute(sql, chunk); });
 }
 
 void Table::insert(Connection& connection, std::span<void* const> rows) const {

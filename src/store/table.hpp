@@ -42,9 +42,26 @@ struct TableSpec {
   LockOrder order = LockOrder::others;
   // False for rows whose columns never change.
   bool needs_lock = true;
+  // True for the few rows that nearly every batch needs. They stay in memory while nobody else writes to the database.
+  bool is_hot = false;
 };
 
 using Key = std::variant<std::int64_t, std::string>;
+
+// A key that only points at its text, so that a look-up copies nothing.
+struct KeyView {
+  // NOLINTBEGIN(google-explicit-constructor): it stands in for any way to write a key
+  KeyView(std::int64_t value) : number(value) {}
+  KeyView(const std::convertible_to<std::string_view> auto& value) : text(value) {}
+  KeyView(const std::same_as<Key> auto& key)
+      : KeyView(std::visit([](const auto& value) { return KeyView(value); }, key)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  auto operator<=>(const KeyView&) const = default;
+
+  std::int64_t number = 0;
+  std::string_view text;
+};
 
 // A member with `pack` and `unpack` overloads beside it is stored as one text.
 template <class Member>
@@ -147,21 +164,21 @@ class Table {
   // "SELECT <columns> FROM <table> WHERE <condition>"
   std::string select_where(std::string_view condition) const;
   AnyRow row_from(Cells cells) const;
-  static Key key_from(Cells cells);
+  static KeyView key_from(Cells cells);
 
   // Each of these takes as few statements as the dialect allows.
-  void read(Connection& connection, std::span<const Key> keys, bool lock, const OnRow& on_row) const;
+  void read(Connection& connection, std::span<const KeyView> keys, bool lock, const OnRow& on_row) const;
   void insert(Connection& connection, std::span<void* const> rows) const;
   // Writes the columns that differ. The rows must exist and be locked.
   void update(Connection& connection, std::span<const Change> changes) const;
-  void remove(Connection& connection, std::span<const Key> keys) const;
+  void remove(Connection& connection, std::span<const KeyView> keys) const;
 
  private:
   using Make = AnyRow (*)(const void* model);
   using Visit = void (*)(void*, Columns&);
 
   Table(TableSpec spec, Make make, Visit visit);
-  std::vector<Cell> cells_of(std::span<const Key> keys) const;
+  std::vector<Cell> cells_of(std::span<const KeyView> keys) const;
   void update_columns(Connection& connection, std::uint64_t chosen, std::span<const Cells> rows) const;
 
   TableSpec spec_;
@@ -169,7 +186,7 @@ class Table {
   Visit visit_;
   std::vector<Columns::Description> columns_;
   std::string column_list_;
-  bool key_is_blob_ = false;
+  Cell::Kind key_kind_ = Cell::Kind::integer;
 };
 
 // "?,?,?"

@@ -55,6 +55,7 @@ void Writer::serve(const Group& group) {
   waits_for_locks_ = true;
   settle(group);
   wake_errands(group);
+  if (committed_) committed_->keep_only_hot_rows();
 }
 
 // Those that queued before the database was found down would each wait out its timeouts again.
@@ -113,6 +114,8 @@ std::optional<DatabaseError> Writer::try_to_transact(const Group& group) {
 
 void Writer::transact(const Group& group) {
   const Tick start = tick();
+  // Taken first, so that nothing of it outlasts a failure.
+  const std::unique_ptr<Batch> previous = std::move(committed_);
   std::vector<Command*> commands;
   commands.reserve(group.size());
   for (const Submission* submission : group) commands.push_back(submission->command);
@@ -120,10 +123,12 @@ void Writer::transact(const Group& group) {
   if (!connection_ || connection_->is_left_behind()) connection_ = database_.connect(Purpose::writing);
   connection_->wait_for_locks(waits_for_locks_);
   connection_->begin_write();
-  Batch batch(*connection_, now());
-  batch.load_for(commands);
-  for (Command* command : commands) command->decide(batch);
-  batch.commit();
+  auto batch = std::make_unique<Batch>(*connection_, now());
+  if (connection_->is_as_left() && previous) batch->inherit(*previous);
+  batch->load_for(commands);
+  for (Command* command : commands) command->decide(*batch);
+  batch->commit();
+  committed_ = std::move(batch);
 
   batch_sizes_.Observe(static_cast<double>(group.size()));
   batch_times_.Observe(std::chrono::duration<double>(tick() - start).count());

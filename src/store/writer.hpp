@@ -33,6 +33,7 @@ class Writer {
   Database& database_;
   Breaker& health_;
   std::unique_ptr<Connection> connection_;
+  std::unique_ptr<Batch> committed_;  // the last batch, if it was
   bool waits_for_locks_ = true;
   Tick found_down_at_;
   metrics::Histogram& batch_sizes_;

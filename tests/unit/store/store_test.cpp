@@ -21,7 +21,7 @@ namespace {
 using testing::ElementsAre;
 
 struct Account {
-  static constexpr TableSpec kTable{"accounts"};
+  static constexpr TableSpec kTable{.name = "accounts", .is_hot = true};
 
   std::string name;
   std::int64_t balance = 0;
@@ -151,6 +151,25 @@ TEST_P(StoreTest, ACommandThatThrowsOrIsRejectedFailsAlone) {
   EXPECT_THAT(in_one_batch(*store_, {deposit("a", 1), throwing, deposit("a", 2), deposit("b", -1), deposit("c", 4)}),
               ElementsAre("ok", "internal", "ok", "internal", "ok"));
   EXPECT_EQ(balances(), (std::map<std::string, std::int64_t>{{"a", 3}, {"c", 4}}));
+}
+
+TEST_P(StoreTest, AHotRowIsReadAgainAfterAnotherWriterOrAFailure) {
+  const Decide throwing = [](Batch& batch) -> Result<void> {
+    batch.edit(batch.get<Account>("a")).balance = 1000;
+    throw std::runtime_error("a bug");
+  };
+  const Decide erasing = [](Batch& batch) -> Result<void> {
+    batch.erase(batch.get<Account>("b"));
+    return {};
+  };
+  in_one_batch(*store_, {deposit("a", 1), deposit("b", 1)});
+  in_one_batch(*store_, {erasing, deposit("a", 2)});
+  Store other(*database_);
+  in_one_batch(other, {deposit("a", 4), deposit("b", 4)});
+  in_one_batch(*store_, {deposit("a", 8), deposit("b", 8)});
+  in_one_batch(*store_, {throwing});
+  in_one_batch(*store_, {deposit("a", 16)});
+  EXPECT_EQ(balances(), (std::map<std::string, std::int64_t>{{"a", 31}, {"b", 12}}));
 }
 
 TEST_P(StoreTest, ARowThatStaysLockedFailsOnlyThoseWhoNeedIt) {

@@ -28,7 +28,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages clang-19 lld-19 cmake ninja-build ccache pkg-config ca-certificates \
-    libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev \
+    libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev nettle-dev \
     libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
     libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
     libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev zlib1g-dev

@@ -1,15 +1,13 @@
 #include "core/crypto.hpp"
 
-#include <openssl/core_names.h>
+#include <nettle/hmac.h>
+#include <nettle/sha2.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
-#include <array>
-#include <atomic>
 #include <memory>
 #include <stdexcept>
-#include <unordered_map>
 
 #include "core/bytes.hpp"
 #include "core/encoding.hpp"
@@ -66,10 +64,13 @@ std::string random_bytes(std::size_t size) {
 
 std::uint64_t random_number() { return leading_number(random_bytes(sizeof(std::uint64_t))); }
 
+// Nettle's hashes are plain structs. OpenSSL 3 allocates for each, which takes longer than hashing a short text.
 std::string sha256(std::string_view bytes) {
-  static const Owned<EVP_MD, EVP_MD_free> algorithm(EVP_MD_fetch(nullptr, "SHA256", nullptr));
+  sha256_ctx state{};
+  sha256_init(&state);
+  sha256_update(&state, bytes.size(), raw_bytes(bytes));
   std::string hash(kHashSize, '\0');
-  require(EVP_Digest(bytes.data(), bytes.size(), writable_bytes(hash), nullptr, algorithm.get(), nullptr));
+  sha256_digest(&state, hash.size(), writable_bytes(hash));
   return hash;
 }
 
@@ -77,28 +78,19 @@ bool secrets_equal(std::string_view left, std::string_view right) {
   return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
-Mac::Mac(std::string key) : key_(std::move(key)) {
-  static std::atomic<std::uint64_t> made{0};
-  id_ = made++;
-}
+struct Mac::Keyed {
+  hmac_sha256_ctx state{};
+
+  explicit Keyed(std::string_view key) { hmac_sha256_set_key(&state, key.size(), raw_bytes(key)); }
+};
+
+Mac::Mac(std::string_view key) : keyed_(std::make_shared<Keyed>(key)) {}
 
 std::string Mac::sign(std::string_view message) const {
-  thread_local std::unordered_map<std::uint64_t, Owned<EVP_MAC_CTX, EVP_MAC_CTX_free>> contexts;
-  auto& context = contexts[id_];
-  if (context) {
-    require(EVP_MAC_init(context.get(), nullptr, 0, nullptr));
-  } else {
-    const Owned<EVP_MAC, EVP_MAC_free> algorithm(EVP_MAC_fetch(nullptr, "HMAC", nullptr));
-    context.reset(EVP_MAC_CTX_new(algorithm.get()));
-    std::string hash = "SHA256";
-    const std::array parameters{OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, hash.data(), 0),
-                                OSSL_PARAM_construct_end()};
-    require(EVP_MAC_init(context.get(), raw_bytes(key_), key_.size(), parameters.data()));
-  }
+  hmac_sha256_ctx state = keyed_->state;
+  hmac_sha256_update(&state, message.size(), raw_bytes(message));
   std::string signature(kHashSize, '\0');
-  std::size_t size = 0;
-  require(EVP_MAC_update(context.get(), raw_bytes(message), message.size()));
-  require(EVP_MAC_final(context.get(), writable_bytes(signature), &size, signature.size()));
+  hmac_sha256_digest(&state, signature.size(), writable_bytes(signature));
   return signature;
 }
 

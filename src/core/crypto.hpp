@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,10 +14,10 @@ std::string sha256(std::string_view bytes);
 // Takes a time that does not depend on where the two differ.
 bool secrets_equal(std::string_view left, std::string_view right);
 
-// HMAC-SHA256 under one long-lived key. Safe on any thread; each thread sets the key up once.
+// HMAC-SHA256 under one long-lived key. Safe on any thread.
 class Mac {
  public:
-  explicit Mac(std::string key);
+  explicit Mac(std::string_view key);
 
   // All 32 bytes.
   std::string sign(std::string_view message) const;
@@ -24,8 +25,9 @@ class Mac {
   std::string digest(std::string_view message) const;
 
  private:
-  std::string key_;
-  std::uint64_t id_;
+  struct Keyed;
+
+  std::shared_ptr<const Keyed> keyed_;
 };
 
 // AES-256-GCM with a random nonce for each text. Safe on any thread.
@@ -48,7 +50,7 @@ std::optional<std::string> open_aes_gcm(std::string_view key, std::string_view n
 // Gives each purpose its own key, so that nothing signed for one is valid for another.
 class MasterKey {
  public:
-  explicit MasterKey(std::string secret) : root_(std::move(secret)) {}
+  explicit MasterKey(std::string_view secret) : root_(secret) {}
 
   Mac mac(std::string_view purpose) const { return Mac(root_.sign(purpose)); }
   Sealer sealer(std::string_view purpose) const { return Sealer(root_.sign(purpose)); }

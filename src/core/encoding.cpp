@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <limits>
+#include <ranges>
 
 #include "core/bytes.hpp"
 
@@ -17,7 +18,11 @@ constexpr std::string_view kHex = "0123456789abcdef";
 }  // namespace
 
 void append_base32(std::string& text, std::uint64_t number, int digits) {
-  for (int shift = (digits - 1) * 5; shift >= 0; shift -= 5) text += kBase32[(number >> shift) & 31U];
+  text.resize(text.size() + static_cast<std::size_t>(digits));
+  for (char& digit : std::views::reverse(text) | std::views::take(digits)) {
+    digit = kBase32[number & 31U];
+    number >>= 5U;
+  }
 }
 
 std::optional<std::uint64_t> parse_base32(std::string_view digits) {
@@ -57,6 +62,7 @@ std::string to_hex(std::string_view bytes) {
 }
 
 std::string percent_decode(std::string_view text) {
+  if (!text.contains('%')) return std::string(text);
   std::string bytes;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::string_view digits = text.substr(at + 1, 2);

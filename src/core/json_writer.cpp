@@ -1,52 +1,81 @@
 #include "core/json_writer.hpp"
 
 #include <boost/json/serialize.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "core/text.hpp"
 
 namespace orderonce::json {
+namespace {
 
-Writer::Writer() {
-  constexpr std::size_t kUsualSize = 370;
-  text_.reserve(kUsualSize);
+constexpr std::size_t kUsualTextSize = 380;
+
+// With no early exit, so that the compiler takes many bytes at a time.
+bool needs_no_escape(std::string_view text) {
+  unsigned char is_odd = 0;
+  for (const unsigned char byte : text) {
+    is_odd |= static_cast<unsigned char>(byte < ' ' || byte >= 0x7F || byte == '"' || byte == '\\');
+  }
+  return is_odd == 0;
 }
 
-Writer& Writer::name(std::string_view member) {
-  value(member);
-  text_ += ':';
+}  // namespace
+
+Writer::Writer() : text_(kUsualTextSize, '\0') {}
+
+std::string Writer::take() {
+  text_.resize(std::exchange(size_, 0));
+  return std::move(text_);
+}
+
+char* Writer::grow(std::size_t size) {
+  if (size_ + size > text_.size()) text_.resize(size_ + size + kUsualTextSize);
+  return &text_[std::exchange(size_, size_ + size)];
+}
+
+char* Writer::next_item(std::size_t size) {
+  if (std::exchange(needs_comma_, true)) *grow(1) = ',';
+  return grow(size);
+}
+
+Writer& Writer::quoted(std::string_view plain) {
+  char* start = next_item(plain.size() + 2);
+  *start = '"';
+  *std::ranges::copy(plain, start + 1).out = '"';
+  return *this;
+}
+
+Writer& Writer::colon() {
+  *grow(1) = ':';
   needs_comma_ = false;
   return *this;
 }
 
 Writer& Writer::value(std::string_view text) {
-  const auto is_plain = [](unsigned char byte) { return byte >= ' ' && byte < 0x7F && byte != '"' && byte != '\\'; };
-  if (!std::ranges::all_of(text, is_plain)) {
-    return raw(boost::json::serialize(boost::json::string_view(to_valid_utf8(text))));
-  }
-  if (std::exchange(needs_comma_, true)) text_ += ',';
-  text_ += '"';
-  text_.append(text) += '"';
-  return *this;
+  if (needs_no_escape(text)) return quoted(text);
+  return raw(boost::json::serialize(boost::json::string_view(to_valid_utf8(text))));
 }
 
-Writer& Writer::value(std::int64_t number) { return raw(std::to_string(number)); }
+Writer& Writer::value(std::int64_t number) {
+  const fmt::format_int digits(number);
+  return raw({digits.data(), digits.size()});
+}
 
 Writer& Writer::raw(std::string_view json) {
-  if (std::exchange(needs_comma_, true)) text_ += ',';
-  text_ += json;
+  std::ranges::copy(json, next_item(json.size()));
   return *this;
 }
 
 Writer& Writer::open(char bracket) {
-  raw({&bracket, 1});
+  *next_item(1) = bracket;
   needs_comma_ = false;
   return *this;
 }
 
 Writer& Writer::close(char bracket) {
-  text_ += bracket;
+  *grow(1) = bracket;
   needs_comma_ = true;
   return *this;
 }

@@ -48,11 +48,12 @@ class Backlog {
   void print() {
     const std::scoped_lock in_order(print_mutex_);
     std::unique_lock lock(lines_mutex_);
-    std::string lines = std::exchange(lines_, {});
+    printing_.swap(lines_);
     const std::int64_t dropped = std::exchange(dropped_, 0);
     lock.unlock();
-    if (dropped > 0) lines += format_line(Level::warning, "log_lines_dropped", {{"count", dropped}});
-    static_cast<void>(std::fwrite(lines.data(), 1, lines.size(), stderr));
+    if (dropped > 0) printing_ += format_line(Level::warning, "log_lines_dropped", {{"count", dropped}});
+    static_cast<void>(std::fwrite(printing_.data(), 1, printing_.size(), stderr));
+    printing_.clear();
   }
 
  private:
@@ -66,6 +67,7 @@ class Backlog {
   }
 
   std::mutex print_mutex_;
+  std::string printing_;  // takes turns with `lines_`, so that neither has to grow again
   std::mutex lines_mutex_;
   std::string lines_;
   std::int64_t dropped_ = 0;

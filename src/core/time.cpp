@@ -1,7 +1,5 @@
 #include "core/time.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <array>
 #include <ctime>
@@ -18,12 +16,23 @@ std::chrono::system_clock::time_point exact_now() {
 Tick tick() { return simulator == nullptr ? std::chrono::steady_clock::now() : simulator->steady_time(); }
 
 std::string format_time(Instant time) {
+  constexpr int kLastYear = 9999;
   const auto day = std::chrono::floor<std::chrono::days>(time);
   const std::chrono::year_month_day date(day);
   const std::chrono::hh_mm_ss clock(time - day);
-  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z"), static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()), clock.hours().count(),
-                     clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
+  // By hand, since each order shows three times, and a general formatter takes ten times as long.
+  std::string text = "0000-00-00T00:00:00.000Z";
+  const auto put = [&](std::size_t end, std::int64_t number) {
+    for (; number > 0; number /= 10) text[--end] = static_cast<char>('0' + (number % 10));
+  };
+  put(4, std::min(static_cast<int>(date.year()), kLastYear));
+  put(7, static_cast<unsigned>(date.month()));
+  put(10, static_cast<unsigned>(date.day()));
+  put(13, clock.hours().count());
+  put(16, clock.minutes().count());
+  put(19, clock.seconds().count());
+  put(23, clock.subseconds().count());
+  return text;
 }
 
 std::optional<Instant> parse_time(std::string_view text) {

@@ -11,6 +11,7 @@ bool is_placeholder(std::string_view segment) { return segment.starts_with('{') 
 
 std::vector<std::string> decoded_segments(std::string_view path) {
   std::vector<std::string> segments;
+  segments.reserve(static_cast<std::size_t>(std::ranges::count(path, '/')));
   take_until(path, '/');
   while (!path.empty()) segments.push_back(percent_decode(take_until(path, '/')));
   return segments;
@@ -58,14 +59,9 @@ Task<> Router::serve(Exchange& exchange) const {
   Request& request = exchange.request();
   const auto segments = decoded_segments(request.path());
   const std::string_view method = request.method == "HEAD" ? std::string_view("GET") : request.method;
-  std::string allowed;
   for (const Route& route : routes_) {
-    auto values = route.pattern.match(segments);
+    auto values = route.pattern.method() == method ? route.pattern.match(segments) : std::nullopt;
     if (!values) continue;
-    if (route.pattern.method() != method) {
-      allowed.append(allowed.empty() ? "" : ", ").append(route.pattern.method());
-      continue;
-    }
     Call call{exchange, request, route.pattern, std::move(*values), Parameters(request.query()), is_admin_};
     auto response = co_await route.handler(call);
     route.latency.Observe(std::chrono::duration<double>(tick() - start).count());
@@ -73,6 +69,10 @@ Task<> Router::serve(Exchange& exchange) const {
     if (exchange.has_responded()) co_return;
     co_await exchange.respond(response ? std::move(*response) : problem(response.error(), request.headers));
     co_return;
+  }
+  std::string allowed;
+  for (const Route& route : routes_) {
+    if (route.pattern.match(segments)) allowed.append(allowed.empty() ? "" : ", ").append(route.pattern.method());
   }
   Response refusal = allowed.empty() ? problem({Code::not_found, "there is no such route"}, request.headers)
                                      : problem({Code::method_not_allowed, "use " + allowed}, request.headers);

@@ -24,6 +24,12 @@ struct Secrets {
   void require_distinct() const;
 };
 
+// For tests/simulation, in place of the configured database and gate. No setting leads here.
+struct StandIns {
+  std::function<std::unique_ptr<store::Database>()> database;
+  std::function<std::unique_ptr<guard::Gate>()> gate;
+};
+
 // Every setting. Each command reads them all, so that one file serves all commands and a wrong one stops any.
 struct Config {
   Endpoint listen;
@@ -45,6 +51,7 @@ struct Config {
   std::vector<Secret> rotating;
   // From the same file and environment. Empty if it came from neither.
   std::function<Config()> read_again;
+  StandIns stand_ins;
 
   // A relative `data_dir` starts at `folder`.
   static Config read(Settings settings, const std::filesystem::path& folder);

@@ -34,6 +34,11 @@ void reload_until_stopped(Config& config) {
   while (sigwait(&signals, &received) == 0 && received == SIGHUP && config.read_again) reload_secrets(config);
 }
 
+std::unique_ptr<guard::Gate> make_gate(const Config& config, guard::Redis* redis) {
+  if (config.stand_ins.gate) return config.stand_ins.gate();
+  return redis != nullptr ? guard::make_redis_gate(*redis) : guard::make_memory_gate();
+}
+
 Task<Result<http::Response>> say_ok() { co_return http::json_response(200, R"({"status":"ok"})"); }
 
 Task<Result<http::Response>> show_metrics(store::Store& store) {
@@ -66,7 +71,7 @@ Node::Node(Config settings)
       storage(config, Storage::User::server),
       redis(config.redis ? std::make_unique<guard::Redis>(*config.redis, "orderonce:" + storage.shop_id + ":")
                          : nullptr),
-      gate(redis ? guard::make_redis_gate(*redis) : guard::make_memory_gate()),
+      gate(make_gate(config, redis.get())),
       jobs(storage.store),
       monitor(config.risk, storage.store, *gate, redis.get(), jobs),
       guard{.settings = config.guard,

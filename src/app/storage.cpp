@@ -15,6 +15,11 @@ namespace {
 constexpr std::size_t kWorkerThreads = 2;
 constexpr std::size_t kWorkerQueue = 1000;
 
+std::unique_ptr<store::Database> open_database(const Config& config, bool is_server) {
+  if (config.stand_ins.database) return config.stand_ins.database();
+  return is_server && !config.mysql ? store::open_sqlite(database_file(config)) : open_existing_database(config);
+}
+
 std::unique_ptr<store::Database> prepare_database(Config& config, Storage::User user) {
   const bool is_server = user == Storage::User::server;
   // Also on MySQL, so that a shop that has moved there keeps its secrets.
@@ -22,8 +27,7 @@ std::unique_ptr<store::Database> prepare_database(Config& config, Storage::User 
   if (is_server && !config.mysql) make_missing_secrets(config);
   required_secret(config.secrets.master_key, "master_key");
 
-  auto database =
-      is_server && !config.mysql ? store::open_sqlite(database_file(config)) : open_existing_database(config);
+  auto database = open_database(config, is_server);
   const auto connection = database->connect(store::Purpose::maintenance);
   if (is_server) store::migrate(*connection, all_schemas());
   store::require_current(*connection, all_schemas());

@@ -6,6 +6,7 @@
 
 #include "core/crypto.hpp"
 #include "core/encoding.hpp"
+#include "core/simulator.hpp"
 
 namespace orderonce {
 namespace {
@@ -21,6 +22,7 @@ constexpr int kRandomDigits = 10;
 }  // namespace
 
 Id new_id() {
+  if (simulator != nullptr) return simulator->draw_id();
   static std::atomic<std::int64_t> last{0};
   const std::int64_t elapsed = std::chrono::floor<Micros>(exact_now() - kEpoch).count();
   std::int64_t previous = last.load();

@@ -16,6 +16,8 @@ class Simulator {
   virtual std::chrono::system_clock::time_point calendar_time() = 0;
   virtual Tick steady_time() = 0;
   virtual void fill_at_random(std::span<char> bytes) = 0;
+  // Nodes in one process would never draw the same id, as real ones may.
+  virtual std::int64_t draw_id() = 0;
   // Runs soon what another thread would.
   virtual void run_aside(std::move_only_function<void()> work) = 0;
   // Runs all else while the caller would block.

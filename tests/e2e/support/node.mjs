@@ -17,9 +17,11 @@ const SECRETS = { api_key: API_KEY, admin_key: ADMIN_KEY, master_key: MASTER_KEY
 // Settings in the developer's own environment must not reach the binary under test.
 const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('ORDERONCE_')));
 
-/** Starts `orderonce ARGS` and returns its `Child`. The options are `env`, `cwd` and `input`. */
-export const spawnOrderonce = (args, { env, ...options } = {}) =>
-  new Child(BINARY, args, { ...options, env: { ...cleanEnv, ...env } });
+/** Starts `orderonce ARGS` and returns its `Child`. The options are `env`, `cwd`, `input` and `openFiles`. */
+export function spawnOrderonce(args, { env, openFiles, ...options } = {}) {
+  const [program, ...rest] = [...(openFiles ? ['prlimit', `--nofile=${openFiles}`] : []), BINARY, ...args];
+  return new Child(program, rest, { ...options, env: { ...cleanEnv, ...env } });
+}
 
 /** Runs `orderonce ARGS` to its end, and gives `{status, stdout, stderr, output}`. */
 export async function orderonce(args, options) {
@@ -51,7 +53,7 @@ export class Node extends Server {
 
   /**
    * Changes settings for the next start: `database` and `redis` (URLs), `top` (TOML before any table), `tables` (TOML
-   * after the secrets), `secrets` (a null one is left out) and `env`.
+   * after the secrets), `secrets` (a null one is left out), `env` and `openFiles` (the most that it may have).
    */
   configure(changes) {
     this.settings = { ...this.settings, ...changes };
@@ -68,7 +70,8 @@ export class Node extends Server {
   }
 
   spawn() {
-    return spawnOrderonce([this.command, '--config', this.config], { env: this.settings.env, cwd: this.folder });
+    const { env, openFiles } = this.settings;
+    return spawnOrderonce([this.command, '--config', this.config], { env, openFiles, cwd: this.folder });
   }
 
   async isReady() {

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with the runner and the scenario
 # What the gateway's scenarios share. Each may then change `submits` (0 sends no key) and `connections`.
 # A target that guards also defines NAME_keys, which prints the number of keys that it holds.
+source "$root/bench/lib/shop.sh"
+
 targets=(peer gateway nginx)
 submits=1 connections=128
 
@@ -14,10 +16,22 @@ need_backend() {
   await_ready nginx http "http://127.0.0.1:${port_of[nginx]}/"
 }
 
-# proxy_load TARGET SECONDS CONNECTIONS SUBMITS
+# open_gateway NAME [TOML_LINE...]: the lines name its callers, if not by their bearer tokens.
+open_gateway() {
+  local callers=("${@:2}")
+  need_backend
+  need_orderonce
+  need_packages sqlite3
+  start_orderonce "$1" gateway '[gateway]' "upstream = \"http://127.0.0.1:${port_of[backend]}\"" \
+    "${callers[@]:-caller = \"header:Authorization\"}"
+}
+
+answered_in() { count_in "$1" gateway_requests "state = 'answered' AND status = 201"; }
+
+# proxy_load TARGET SECONDS CONNECTIONS SUBMITS [ARGUMENT...]
 proxy_load() {
-  wrk -t1 "-c$3" "-d$2s" --timeout 10s -s "$root/bench/loads/gateway.lua" "http://127.0.0.1:${port_of[$1]}" -- "$4" |
-    tail -n 1
+  wrk -t1 "-c$3" "-d$2s" --timeout 10s -s "$root/bench/loads/gateway.lua" "http://127.0.0.1:${port_of[$1]}" \
+    -- "${@:4}" | tail -n 1
 }
 
 # The peer refuses a repeat whose first request is in flight, where orderonce waits and replays. That counts as done.

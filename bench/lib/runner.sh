@@ -11,6 +11,8 @@
 #   verify TARGET DONE    calls `complain` unless the target really did the work that its runs counted
 
 complaints=()
+declare -A start_seconds_of=()
+export LUA_PATH="$root/bench/loads/?.lua"
 
 # complain MESSAGE: the benchmark goes on, and fails at its end.
 complain() { complaints+=("$scenario: $1"); }
@@ -18,8 +20,22 @@ complain() { complaints+=("$scenario: $1"); }
 # names_in FOLDER
 names_in() { basename --suffix=.sh "$root/bench/$1"/*.sh | sort; }
 
-check_name() {
-  [[ -f $root/bench/$1/$2.sh ]] || die "$2 is not one of the $1: $(names_in "$1" | xargs)"
+# is_in FOLDER NAME
+is_in() { [[ -f $root/bench/$1/$2.sh ]]; }
+
+now_us() { echo "${EPOCHREALTIME/[.,]/}"; }
+
+# run_jq ARGUMENT...: with the modules of bench/lib.
+run_jq() { jq --raw-output -L "$root/bench/lib" "$@"; }
+
+grouped() { run_jq --null-input "include \"markdown\"; $1 | figure"; }
+
+# time_start TARGET COMMAND...: for a command that returns when the target is ready.
+time_start() {
+  local started
+  started=$(now_us)
+  "${@:2}"
+  start_seconds_of[$1]=$(($(now_us) - started))e-6
 }
 
 # load_file FOLDER NAME
@@ -40,7 +56,8 @@ record() {
   is_running "${pid_of[$target]}" || die "$target died: $(tail -n 30 "$work/$target.log")"
   peak_kb=$(awk '$1 == "VmHWM:" { print $2 }' "/proc/${pid_of[$target]}/status")
   row=$(jq --slurp --compact-output --from-file "$root/bench/lib/summary.jq" --arg title "$title" \
-    --arg target "$target" --arg baseline "${targets[0]}" --argjson peak_kb "$peak_kb" "$work/$scenario-$target.runs")
+    --arg target "$target" --arg baseline "${targets[0]}" --argjson peak_kb "$peak_kb" --arg scenario "$scenario" \
+    --argjson start_seconds "${start_seconds_of[$target]:-null}" "$work/$scenario-$target.runs")
   echo "$row" >>"$work/rows"
   failed=$(jq .failed <<<"$row")
   ((failed == 0)) || complain "$failed requests to $target failed"
@@ -71,12 +88,19 @@ run_scenario() {
   done
 }
 
-# Prints the table, and fails if there were complaints.
+# Prints the tables, keeps the scenarios' rows for the chart, and fails if there were complaints.
 print_report() {
-  [[ -f $work/rows ]] || die "none of those scenarios has such a target"
-  echo
-  echo "Medians of $runs runs of $seconds s, on $(nproc) cores:$(grep -m1 '^model name' /proc/cpuinfo | cut -d: -f2)"
-  echo
-  jq --slurp --raw-output --from-file "$root/bench/lib/table.jq" "$work/rows"
+  local machine
+  machine="on $(nproc) cores:$(grep -m1 '^model name' /proc/cpuinfo | cut -d: -f2)"
+  [[ -f $work/rows || -f $work/wide-rows ]] || die "none of those scenarios has such a target"
+  if [[ -f $work/rows ]]; then
+    printf '\n%s\n\n' "Medians of $runs runs of $seconds s, $machine"
+    run_jq --slurp --from-file "$root/bench/lib/table.jq" "$work/rows"
+    install -D -m 644 "$work/rows" "$results_file"
+  fi
+  if [[ -f $work/wide-rows ]]; then
+    printf '\n%s\n\n' "A usual size → ten times that, in single runs with loads of $case_seconds s, $machine"
+    run_jq --slurp --from-file "$root/bench/lib/wide.jq" "$work/wide-rows"
+  fi
   ((${#complaints[@]} == 0)) || die "$(printf '\n  %s' "${complaints[@]}")"
 }

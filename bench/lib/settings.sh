@@ -1,8 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with the runner and the scenario
 # For scenarios that need more of a shop than its default settings.
+source "$root/bench/lib/shop.sh"
+
 hook_key=bench-only-key-of-thirty-2-bytes
 hook_secret=whsec_$(printf %s "$hook_key" | base64)
-targets=(sqlite mysql)
 
 # use_settings NAME=VALUE...: for the shops that this scenario opens. Its `verify` ends with `drop_settings`.
 use_settings() {
@@ -14,17 +15,3 @@ use_settings() {
 }
 
 drop_settings() { unset "${used_settings[@]}"; }
-
-# admin TARGET PATH [CURL_ARGUMENT...]
-admin() {
-  http "http://127.0.0.1:${port_of[$1-admin]}/admin/v1$2" --header "Authorization: Bearer $(secret admin_key)" "${@:3}"
-}
-
-# count_in TARGET TABLE CONDITION
-count_in() {
-  if [[ $1 == sqlite ]]; then
-    sqlite3 -init /dev/null -cmd '.timeout 10000' "$work/sqlite/orderonce.db" "SELECT COUNT(*) FROM $2 WHERE $3"
-  else
-    sql mariadb "SELECT COUNT(*) FROM orderonce.$2 WHERE $3"
-  fi
-}

@@ -2,7 +2,7 @@
 def median(f): map(f) | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 
 {
-  $title, $target, $baseline, $peak_kb,
+  $scenario, $title, $target, $baseline, $peak_kb, $start_seconds,
   done: (map(.done) | add),
   failed: (map(.failed) | add),
   per_second: median(.per_second),

@@ -1,17 +1,12 @@
 -- wrk load in two steps, each of which ends when all its requests are answered.
 --   wrk -t1 -c128 -d60s -s notices.lua URL -- FILE order API_KEY COUNT SKUS
 --     orders one of keys0 .. keys<SKUS-1> COUNT times, and writes the order numbers to FILE
---   wrk -t1 -c128 -d60s -s notices.lua URL -- FILE pay HOOK_KEY COPIES
---     sends COPIES of a signed notice for each; they are signed before the timing starts
+--   wrk -t1 -c128 -d60s -s notices.lua URL -- FILE CHANNEL KEY COPIES
+--     sends COPIES of a notice for each, signed before the timing starts; see signing.lua for the channels
 local ffi = require("ffi")
-ffi.cdef([[
-  const void *EVP_sha256(void);
-  unsigned char *HMAC(const void *, const char *, int, const char *, size_t, unsigned char *, unsigned int *);
-  int EVP_EncodeBlock(char *, const unsigned char *, int);
-  int getpid(void);
-  int kill(int, int);
-]])
-local crypto = ffi.load("libcrypto.so.3")
+local common, signing = require("common"), require("signing")
+local post = common.post
+ffi.cdef("int getpid(void); int kill(int, int);")
 local SIGINT = 2
 -- Buyers do not pay in the order that they ordered, and a resend comes after other notices.
 local ROUND = 1000
@@ -20,23 +15,6 @@ local FILLER = "GET /nothing HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n"
 
 local requests, sent, answered, numbers, only_thread = {}, -1, 0, nil, nil
 first, repeated, failed = 0, 0, 0
-
-local function post(path, headers, body)
-  return "POST " .. path .. " HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n" .. headers
-    .. "Content-Length: " .. #body .. "\r\n\r\n" .. body
-end
-
-local digest, encoded = ffi.new("unsigned char[32]"), ffi.new("char[45]")
-local function notice_for(order_no, key)
-  local body = string.format('{"type":"payment.succeeded","data":{"order_no":"%s","transaction_id":"tx-%s",'
-    .. '"amount":100,"currency":"CNY"}}', order_no, order_no)
-  local id, time = "msg_" .. order_no, os.time()
-  local signed = id .. "." .. time .. "." .. body
-  crypto.HMAC(crypto.EVP_sha256(), key, #key, signed, #signed, digest, nil)
-  crypto.EVP_EncodeBlock(encoded, digest, 32)
-  return post("/v1/callbacks/signed", string.format(
-    "webhook-id: %s\r\nwebhook-timestamp: %d\r\nwebhook-signature: v1,%s\r\n", id, time, ffi.string(encoded)), body)
-end
 
 local function prepare_orders(file, api_key, count, skus)
   numbers = assert(io.open(file, "w"))
@@ -47,13 +25,13 @@ local function prepare_orders(file, api_key, count, skus)
   end
 end
 
-local function prepare_notices(file, key, copies)
+local function prepare_notices(file, notice_for, copies)
   local notices = {}
   for order_no in io.lines(file) do
     local last = #notices + 1
     local other = math.random(last - (last - 1) % ROUND, last)
     notices[last] = notices[other]
-    notices[other] = notice_for(order_no, key)
+    notices[other] = notice_for(order_no, 100)
   end
   for start = 1, #notices, ROUND do
     for _ = 1, copies do
@@ -65,8 +43,8 @@ end
 function setup(thread) only_thread = thread end
 
 function init(args)
-  local prepare = args[2] == "order" and prepare_orders or prepare_notices
-  prepare(args[1], args[3], tonumber(args[4]), tonumber(args[5]))
+  if args[2] == "order" then return prepare_orders(args[1], args[3], tonumber(args[4]), tonumber(args[5])) end
+  prepare_notices(args[1], signing[args[2]](args[3]), tonumber(args[4]))
 end
 
 function request()
@@ -78,7 +56,7 @@ function response(status, _, body)
   if status == 404 then return end
   if status == 201 then
     numbers:write(body:match('"order_no":"([^"]+)"'), "\n")
-  elseif body:find('"applied"', 1, true) then
+  elseif status == 204 or body == "success" or body:find('"applied"', 1, true) then
     first = first + 1
   elseif body:find('"duplicate"', 1, true) then
     repeated = repeated + 1
@@ -94,9 +72,9 @@ function response(status, _, body)
 end
 
 function done(summary, latency)
-  local seconds, errors = summary.duration / 1e6, summary.errors
+  local seconds = summary.duration / 1e6
   print(string.format('{"done":%d,"per_second":%.0f,"repeats_per_second":%.0f,"failed":%d,"p50_ms":%.2f,"p99_ms":%.2f}',
     only_thread:get("first"), only_thread:get("first") / seconds, only_thread:get("repeated") / seconds,
-    only_thread:get("failed") + errors.connect + errors.read + errors.write + errors.timeout,
+    only_thread:get("failed") + common.lost(summary),
     latency:percentile(50) / 1e3, latency:percentile(99) / 1e3))
 end

@@ -2,36 +2,13 @@
 # Orders at full speed, while each one's event goes to a webhook: nginx, answering 204. The rate is that of events
 # delivered, until the last one is; the latencies are the orders'. It fails if the events did not keep up.
 source "$root/bench/lib/checkout.sh"
-source "$root/bench/lib/settings.sh"
+source "$root/bench/lib/webhook.sh"
 
 title='Orders with events to a webhook'
+targets=(sqlite mysql)
 most_lag_ms=1000
 
-start_webhook() {
-  need_packages nginx-light
-  pick_port webhook
-  cat >"$work/nginx.conf" <<EOF
-daemon off; master_process off; pid nginx.pid;
-events {}
-http {
-  access_log off; keepalive_requests 100000;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-  server {
-    listen 127.0.0.1:${port_of[webhook]};
-    location /hook { return 204; }
-    location /count { stub_status; }
-  }
-}
-EOF
-  spawn webhook /usr/sbin/nginx -p "$work" -e stderr -c nginx.conf
-  await_ready webhook webhook_calls
-}
-
-webhook_calls() { http "http://127.0.0.1:${port_of[webhook]}/count" | awk 'NR == 3 { print $3 }'; }
-
-unsent() { admin "$1" /receivers | jq '.data[0].unsent'; }
-
-[[ -v pid_of[webhook] ]] || start_webhook
+need_webhook
 use_settings "ORDERONCE_EVENTS_WEBHOOK_0_URL=http://127.0.0.1:${port_of[webhook]}/hook" \
   "ORDERONCE_EVENTS_WEBHOOK_0_SECRET=$hook_secret"
 

@@ -7,8 +7,6 @@ sqlite_open() {
   open_shop sqlite
 }
 
-sqlite_orders() {
-  sqlite3 -init /dev/null -cmd '.timeout 10000' "$work/sqlite/orderonce.db" 'SELECT COUNT(*) FROM orders'
-}
+sqlite_orders() { query sqlite 'SELECT COUNT(*) FROM orders'; }
 
 sqlite_close() { close_shop sqlite; }

@@ -87,6 +87,9 @@ class Connection {
   // May be held back, to travel with the next query or the commit; its error is then thrown there.
   virtual void execute(std::string_view sql, Cells arguments) = 0;
 
+  // Runs a statement for each `width` cells, in one call. False, with nothing done, unless that is the quicker way.
+  virtual bool execute_in_bulk(std::string_view /*sql*/, std::size_t /*width*/, Cells /*cells*/) { return false; }
+
   virtual void begin_write() = 0;
   // Reads see one moment of the database until `rollback`.
   virtual void begin_snapshot() = 0;

@@ -13,6 +13,7 @@
 
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "store/mariadb_bulk.hpp"
 
 namespace orderonce::store {
 namespace {
@@ -41,6 +42,8 @@ constexpr unsigned kAnswerSeconds = 4;
 // leases every second.
 constexpr unsigned kWriterSilenceSeconds = 6;
 constexpr std::size_t kMaxHeldBackBytes = 1 << 20;
+// Parsing fewer values than this costs the server less than the round trip that a bulk call adds.
+constexpr std::size_t kFewestBulkCells = 200;
 constexpr Millis kReturnPause = 2s;
 
 Kind kind_of(unsigned code) {
@@ -72,6 +75,12 @@ Kind kind_of(unsigned code) {
   }
 }
 
+DatabaseError error_of(unsigned code, const char* text) {
+  // The server's text for a duplicate or a syntax error quotes the row, which may be a buyer's.
+  const bool may_quote = code == ER_DUP_ENTRY || code == ER_PARSE_ERROR;
+  return {kind_of(code), fmt::format("MySQL error {} {}", code, may_quote ? "" : text)};
+}
+
 // Speaks the text protocol, where a whole batch's writes and its commit can share one round trip.
 class MysqlConnection final : public Connection {
  public:
@@ -81,6 +90,8 @@ class MysqlConnection final : public Connection {
       : host_(host), current_host_(current_host) {
     open(settings, settings.url.hosts[host], purpose);
     is_galera_ = check_server(settings);
+    // On Galera it has not been tried.
+    uses_bulk_ = purpose == Purpose::writing && !is_galera_ && takes_bulk_rows(handle_.get());
     // The mode is set whole: escaping depends on it, and too long a value must be an error.
     std::string session = fmt::format(
         "SET autocommit = 0, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', "
@@ -109,6 +120,15 @@ class MysqlConnection final : public Connection {
     if (held_back_.size() > kMaxHeldBackBytes) send(std::exchange(held_back_, {}), {});
   }
 
+  bool execute_in_bulk(std::string_view sql, std::size_t width, Cells cells) override {
+    auto rows = uses_bulk_ && cells.size() >= kFewestBulkCells ? BulkRows::of(cells, width) : std::nullopt;
+    MYSQL_STMT* statement = rows ? prepared(sql) : nullptr;
+    if (statement == nullptr) return false;
+    if (!held_back_.empty()) send(std::exchange(held_back_, {}), {});
+    if (!rows->execute(statement)) throw error_of(mysql_stmt_errno(statement), mysql_stmt_error(statement));
+    return true;
+  }
+
   // With autocommit off, the first statement begins the transaction.
   void begin_write() override {}
   void begin_snapshot() override {}
@@ -119,6 +139,8 @@ class MysqlConnection final : public Connection {
   }
 
  private:
+  using Statement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
+
   void open(const MysqlSettings& settings, const Endpoint& host, Purpose purpose) {
     MYSQL* handle = handle_.get();
     const unsigned no = 0;
@@ -204,10 +226,20 @@ class MysqlConnection final : public Connection {
     }
     const unsigned code = mysql_errno(handle_.get());
     if (code == 0 && status == 0) return;
-    // The server's text for a duplicate or a syntax error quotes the row, which may be a buyer's.
-    const bool may_quote = code == ER_DUP_ENTRY || code == ER_PARSE_ERROR;
-    throw DatabaseError(kind_of(code),
-                        fmt::format("MySQL error {} {}", code, may_quote ? "" : mysql_error(handle_.get())));
+    throw error_of(code, mysql_error(handle_.get()));
+  }
+
+  // Null if the server allows no more of them.
+  MYSQL_STMT* prepared(std::string_view sql) {
+    if (const auto kept = statements_.find(sql); kept != statements_.end()) return kept->second.get();
+    Statement statement(mysql_stmt_init(handle_.get()), mysql_stmt_close);
+    if (!statement) throw std::bad_alloc();
+    if (mysql_stmt_prepare(statement.get(), sql.begin(), sql.size()) != 0) {
+      const unsigned code = mysql_stmt_errno(statement.get());
+      if (code != ER_MAX_PREPARED_STMT_COUNT_REACHED) throw error_of(code, mysql_stmt_error(statement.get()));
+      statement.reset();
+    }
+    return statements_.emplace(sql, std::move(statement)).first->second.get();
   }
 
   void read_rows(const OnRow& on_row) {
@@ -226,12 +258,15 @@ class MysqlConnection final : public Connection {
     }
   }
 
+  // Closed after the connection, when that needs no word with the server.
+  std::map<std::string, Statement, std::less<>> statements_;
   std::unique_ptr<MYSQL, decltype(&mysql_close)> handle_{mysql_init(nullptr), mysql_close};
   std::string held_back_;
   Dialect dialect_ = kMysql;
   std::size_t host_;
   const std::atomic<std::size_t>& current_host_;
   bool is_galera_ = false;
+  bool uses_bulk_ = false;
 };
 
 class MysqlDatabase final : public Database {

@@ -54,6 +54,7 @@ std::string placeholders(std::size_t count) {
 void insert_cells(Connection& connection, std::string_view target, std::size_t width, Cells cells) {
   const std::size_t most_rows = connection.dialect().rows_per_insert;
   const std::string row = '(' + placeholders(width) + ')';
+  const std::string for_one_row = fmt::format("{} {} VALUES {}", connection.dialect().insert_into, target, row);
   std::string sql;
   std::size_t rows_in_sql = 0;
   while (!cells.empty()) {
@@ -62,12 +63,14 @@ void insert_cells(Connection& connection, std::string_view target, std::size_t w
       for (const Cell& cell : cells.subspan(rows * width, width)) bytes += cell.bytes.size();
     }
     rows = chunk_size(connection.dialect(), rows);
+    const Cells chunk = cells.first(rows * width);
+    cells = cells.subspan(chunk.size());
+    if (connection.execute_in_bulk(for_one_row, width, chunk)) continue;
     if (rows != std::exchange(rows_in_sql, rows)) {
-      sql = fmt::format("{} {} VALUES {}", connection.dialect().insert_into, target, row);
+      sql = for_one_row;
       for (std::size_t i = 1; i < rows; ++i) sql.append(",").append(row);
     }
-    connection.execute(sql, cells.first(rows * width));
-    cells = cells.subspan(rows * width);
+    connection.execute(sql, chunk);
   }
 }
 

@@ -143,6 +143,29 @@ TEST_P(StoreTest, KeysAreComparedAsBytesAndAnyBytesComeBack) {
   }
 }
 
+TEST_P(StoreTest, ManyRowsAtOnceKeepTheirBytesAndNullsAndATakenKeyIsAConflict) {
+  std::vector<Account> made;
+  for (int i = 0; i < 256; ++i) {
+    made.push_back({fmt::format("{:03}", i),
+                    std::int64_t{i} << 54,
+                    {std::string(i % 3, static_cast<char>(i))},
+                    i % 2 == 0 ? std::nullopt : std::optional(Instant(Millis(-i)))});
+  }
+  const auto connection = database_->connect(Purpose::writing);
+  const auto insert_all = [&] {
+    connection->begin_write();
+    Batch batch(*connection, now());
+    for (const Account& account : made) batch.insert(account);
+    batch.commit();
+  };
+  insert_all();
+  EXPECT_THAT(insert_all,
+              testing::Throws<DatabaseError>(testing::Field(&DatabaseError::kind, DatabaseError::Kind::conflict)));
+  connection->rollback();
+  const auto fields = [](const Account& row) { return std::tie(row.name, row.balance, row.note.bytes, row.closed_at); };
+  EXPECT_TRUE(std::ranges::equal(accounts(), made, {}, fields, fields));
+}
+
 TEST_P(StoreTest, ACommandThatThrowsOrIsRejectedFailsAlone) {
   const Decide throwing = [](Batch& batch) -> Result<void> {
     batch.insert(Account{.name = "half done"});

@@ -7,6 +7,8 @@
 namespace orderonce::guard {
 
 void append_answer(std::string& text, const Answer& answer) {
+  constexpr std::size_t kMostHeadSize = 128;
+  text.reserve(text.size() + kMostHeadSize + answer.reply.body.size());
   text += "a ";
   for (const std::int64_t number : {std::int64_t{answer.reply.status}, answer.first.time.time_since_epoch().count(),
                                     static_cast<std::int64_t>(answer.first.request_id), std::ssize(answer.content)}) {

@@ -88,7 +88,7 @@ void Redis::serve() {
     std::vector<Request*> wanted = taken;
     std::erase_if(wanted, [&](const Request* request) { return !is_up_ && !request->is_probe; });
     try {
-      if (!wanted.empty()) call_script(wanted);
+      if (!wanted.empty()) exchange(std::move(wanted));
     } catch (const RedisError& error) {
       connection_.reset();
       take_off_path(error.what());
@@ -97,9 +97,26 @@ void Redis::serve() {
   }
 }
 
-void Redis::call_script(const std::vector<Request*>& requests) {
+void Redis::exchange(std::vector<Request*> requests) {
   if (!connection_) connect();
+  const Tick start = tick();
+  const std::size_t kept = std::erase_if(requests, [&](Request* request) {
+    const Step& step = request->step;
+    if (step.name != kKeep) return false;
+    enqueue({"SET", step.keys[0], step.values[0], "PX", step.values[1]});
+    request->result = "";
+    return true;
+  });
+  std::vector<std::string_view> words;
   const std::string key_count = std::to_string(1 + (requests.size() * 3));
+  if (!requests.empty()) enqueue(words = script_call(requests, key_count));
+  for (std::size_t i = 0; i < kept; ++i) next_reply("SET");
+  if (!requests.empty()) take_results(requests, std::move(words));
+  note_round_trip(tick() - start);
+}
+
+std::vector<std::string_view> Redis::script_call(const std::vector<Request*>& requests,
+                                                 std::string_view key_count) const {
   std::vector<std::string_view> words{"EVALSHA", script_hash_, key_count, prefix_};
   for (const Request* request : requests) {
     for (const std::string& name : request->step.keys) words.emplace_back(name.empty() ? prefix_ : name);
@@ -109,8 +126,11 @@ void Redis::call_script(const std::vector<Request*>& requests) {
     words.insert(words.end(), request->step.values.begin(), request->step.values.end());
   }
 
-  const Tick start = tick();
-  Reply reply = command(words);
+  return words;
+}
+
+void Redis::take_results(const std::vector<Request*>& requests, std::vector<std::string_view> words) {
+  Reply reply = next_reply(words.front());
   if (!reply) {
     words[0] = "EVAL";
     words[1] = embedded::kRedisScript;
@@ -120,7 +140,6 @@ void Redis::call_script(const std::vector<Request*>& requests) {
     throw RedisError("the script's answer has the wrong form");
   }
   for (std::size_t i = 0; i < requests.size(); ++i) requests[i]->result = text_of(*reply->element[i]);
-  note_round_trip(tick() - start);
 }
 
 void Redis::connect() {
@@ -138,21 +157,37 @@ void Redis::connect() {
   if (const Reply loaded = command({"SCRIPT", "LOAD", embedded::kRedisScript})) script_hash_ = text_of(*loaded);
 }
 
-// Null if Redis has forgotten the script.
-Redis::Reply Redis::command(const std::vector<std::string_view>& words) {
+// It is sent when a reply is waited for.
+void Redis::enqueue(const std::vector<std::string_view>& words) {
   std::vector<const char*> starts;
   std::vector<std::size_t> sizes;
+  starts.reserve(words.size());
+  sizes.reserve(words.size());
   for (const std::string_view word : words) {
     starts.push_back(word.begin());
     sizes.push_back(word.size());
   }
-  void* answer = redisCommandArgv(connection_.get(), static_cast<int>(words.size()), starts.data(), sizes.data());
+  if (redisAppendCommandArgv(connection_.get(), static_cast<int>(words.size()), starts.data(), sizes.data()) !=
+      REDIS_OK) {
+    throw RedisError(connection_->errstr);
+  }
+}
+
+Redis::Reply Redis::command(const std::vector<std::string_view>& words) {
+  enqueue(words);
+  return next_reply(words.front());
+}
+
+// Null if Redis has forgotten the script.
+Redis::Reply Redis::next_reply(std::string_view command) {
+  void* answer = nullptr;
+  redisGetReply(connection_.get(), &answer);
   Reply reply(static_cast<redisReply*>(answer), freeReplyObject);
   if (!reply) throw RedisError(errno == EAGAIN ? "it did not answer in time" : connection_->errstr);
   if (reply->type != REDIS_REPLY_ERROR) return reply;
   if (text_of(*reply).starts_with("NOSCRIPT")) return {nullptr, freeReplyObject};
   // A server that does not know a command quotes its arguments, which here may be the password.
-  const bool may_quote = words.front() == "AUTH" && text_of(*reply).contains("unknown command");
+  const bool may_quote = command == "AUTH" && text_of(*reply).contains("unknown command");
   throw RedisError(may_quote ? "it does not take AUTH" : std::string(text_of(*reply)));
 }
 

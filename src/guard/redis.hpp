@@ -33,6 +33,10 @@ class Redis {
     std::array<std::string, 3> values;
   };
 
+  // The one step that is a plain command, since passing an answer through Lua costs more than storing it.
+  // It sets the first key to the first value, for the second value's milliseconds.
+  static constexpr std::string_view kKeep = "keep";
+
   // `prefix` keeps this shop's keys apart from all others.
   Redis(RedisSettings settings, std::string prefix);
   Redis(const Redis&) = delete;
@@ -58,8 +62,12 @@ class Redis {
   using Reply = std::unique_ptr<redisReply, void (*)(void*)>;
 
   void serve();
-  void call_script(const std::vector<Request*>& requests);
+  void exchange(std::vector<Request*> requests);
+  std::vector<std::string_view> script_call(const std::vector<Request*>& requests, std::string_view key_count) const;
+  void take_results(const std::vector<Request*>& requests, std::vector<std::string_view> words);
   void connect();
+  void enqueue(const std::vector<std::string_view>& words);
+  Reply next_reply(std::string_view command);
   Reply command(const std::vector<std::string_view>& words);
   void note_round_trip(Tick::duration time);
   void take_off_path(const std::string& cause);

@@ -89,11 +89,14 @@ class RedisGate final : public Gate {
 
   // The reply does not wait for this.
   void finish(const Ticket& ticket, std::uint64_t owner, std::shared_ptr<const Answer> answer, Millis keep) override {
-    std::string kept;
-    if (answer && answer->reply.body.size() <= kMaxKeptBody && keep > 0ms) append_answer(kept, *answer);
-    finishing_.start(send({"finish",
-                           {"", redis_.key('k', ticket.key), lock_for(ticket)},
-                           {owner_text(owner), std::move(kept), std::to_string(keep.count())}}));
+    std::string claim = redis_.key('k', ticket.key);
+    if (answer && answer->reply.body.size() <= kMaxKeptBody && keep > 0ms) {
+      std::string kept;
+      append_answer(kept, *answer);
+      finishing_.start(send({Redis::kKeep, {std::move(claim)}, {std::move(kept), std::to_string(keep.count())}}));
+    } else {
+      finishing_.start(send({"release", {"", std::move(claim)}, {owner_text(owner)}}));
+    }
     Claim(*local_, ticket, owner).finish(std::move(answer), keep);
   }
 

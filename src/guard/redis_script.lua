@@ -5,15 +5,15 @@ local none = KEYS[1]
 local clock = redis.call('TIME')
 local now = clock[1] * 1000000 + clock[2]
 
--- Whether the owner has it now, and else who or what is there.
-local function take(key, owner, lease)
-  if redis.call('SET', key, owner, 'NX', 'PX', lease) then return true end
-  local holder = redis.call('GET', key)
-  return holder == owner, holder
-end
+local function is_answer(claimed) return claimed:byte() == 97 end
 
-local function release(key, owner)
-  if key ~= none and redis.call('GET', key) == owner then redis.call('DEL', key) end
+-- A lock names the claim that holds it, and is free once that claim has ended. So only its owner can free it, and
+-- doing so takes no step of its own.
+local function take_lock(lock, claim, lease)
+  if redis.call('SET', lock, claim, 'NX', 'PX', lease) then return true end
+  local holder = redis.call('GET', lock)
+  local claimed = holder and holder ~= claim and redis.call('GET', holder)
+  return (not claimed or is_answer(claimed)) and redis.call('SET', lock, claim, 'PX', lease)
 end
 
 local steps = {}
@@ -25,17 +25,16 @@ function steps.admit(pace, claim, lock, owner, share, lease)
     if spent > now + 5000000 then return 'throttled' end
     redis.call('SET', pace, string.format('%d', spent), 'PX', string.format('%d', (spent - now) / 1000 + 1))
   end
-  if claim ~= none then
-    local is_taken, holder = take(claim, owner, lease)
-    if not is_taken then return holder:byte() == 97 and holder or 'claimed' end
+  if claim ~= none and not redis.call('SET', claim, owner, 'NX', 'PX', lease) then
+    local claimed = redis.call('GET', claim)
+    if claimed ~= owner then return is_answer(claimed) and claimed or 'claimed' end
   end
-  if lock ~= none and not take(lock, owner, lease) then return 'locked' end
+  if lock ~= none and not take_lock(lock, claim, lease) then return 'locked' end
   return 'go'
 end
 
-function steps.finish(_, claim, lock, owner, answer, keep)
-  if answer ~= '' then redis.call('SET', claim, answer, 'PX', keep) else release(claim, owner) end
-  release(lock, owner)
+function steps.release(_, claim, _, owner)
+  if redis.call('GET', claim) == owner then redis.call('DEL', claim) end
   return ''
 end
 

@@ -1,6 +1,6 @@
 #include "risk/interceptions.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 namespace orderonce::risk {
 namespace {
@@ -10,9 +10,17 @@ constexpr std::size_t kKeyedRows = 500;
 constexpr std::size_t kNamedRows = 1000;
 constexpr std::size_t kMaxSenders = 10'000;
 
+std::string lines_of(std::initializer_list<std::string_view> parts) {
+  std::size_t size = parts.size();
+  for (const std::string_view part : parts) size += part.size();
+  std::string text(size, '\n');
+  for (auto at = text.begin(); const std::string_view part : parts) at = std::ranges::copy(part, at).out + 1;
+  return text;
+}
+
 std::string row_name(const guard::Interception& seen, Cause cause) {
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", seen.user_id, seen.address, seen.key, seen.order_no, seen.route,
-                     reason_of(seen), name_of(seen.layer), name_of(cause));
+  return lines_of({seen.user_id, seen.address, seen.key, seen.order_no, seen.route, reason_of(seen),
+                   name_of(seen.layer), name_of(cause)});
 }
 
 }  // namespace
@@ -35,8 +43,8 @@ std::string_view reason_of(const guard::Interception& interception) {
 }
 
 void InterceptionTally::add(const guard::Interception& interception, const InterceptionTally& earlier) {
-  const std::string sender_name = fmt::format("{}\n{}", interception.user_id, interception.address);
-  const bool has_sender = interception.layer != guard::Layer::callback_log && sender_name.size() > 1 &&
+  const std::string sender_name = lines_of({interception.user_id, interception.address});
+  const bool has_sender = interception.layer != guard::Layer::callback_log && sender_name.size() > 2 &&
                           (senders_.size() < kMaxSenders || senders_.contains(sender_name));
   Sender nobody;
   Sender& sender = has_sender ? senders_[sender_name] : nobody;

@@ -31,13 +31,17 @@ TEST(RedisScript, AClaimAndALockAreReleasedOnlyByTheirOwner) {
   EXPECT_EQ(step("admit", "tab 1", "o2", "0"), "claimed");
   EXPECT_EQ(step("admit", "tab 2", "o3", "0"), "locked");
 
-  step("finish", "tab 1", "o2", "");
+  step("release", "tab 1", "o2", "");
   EXPECT_EQ(step("admit", "tab 1", "o2", "0"), "claimed");
   EXPECT_EQ(step("admit", "tab 2", "o3", "0"), "locked");
 
-  step("finish", "tab 1", "o1", "a reply");
+  run_blocking(loops.at(0), run_step(redis, {Redis::kKeep, {redis.key('k', "tab 1")}, {"a reply", "600000"}}));
   EXPECT_EQ(step("admit", "tab 1", "o2", "0"), "a reply");
   EXPECT_EQ(step("admit", "tab 2", "o3", "0"), "go");
+
+  EXPECT_EQ(step("admit", "tab 3", "o4", "0"), "locked");
+  step("release", "tab 2", "o3", "");
+  EXPECT_EQ(step("admit", "tab 3", "o4", "0"), "go");
 }
 
 TEST(MemoryGate, ARepeatWaitsForTheAnswerAndARefusalFreesTheKey) {

@@ -9,6 +9,7 @@
 #include "guard/actions.hpp"
 #include "guard/lists.hpp"
 #include "guard/redis_gate.hpp"
+#include "http/problem.hpp"
 
 namespace orderonce::app {
 namespace {
@@ -90,6 +91,7 @@ Node::Node(Config settings)
       events(config.events, api, jobs) {
   log::set_level(config.log_level);
   reload_failed_gauge().Set(0);
+  http::export_failure_counts();
   add_operations_routes();
   risk::add_risk_routes(api);
   guard::serve_list<guard::Action>(api, "GET /admin/v1/actions", guard::write_action, {.filter = "order_no"});

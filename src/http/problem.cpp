@@ -3,9 +3,27 @@
 #include <charconv>
 
 #include "core/json_writer.hpp"
+#include "core/metrics.hpp"
 #include "core/text.hpp"
 
 namespace orderonce::http {
+namespace {
+
+const std::map<Code, metrics::Counter*>& failure_counts() {
+  static const auto counts = [] {
+    std::map<Code, metrics::Counter*> all;
+    for (const Code code : {Code::internal, Code::unavailable, Code::upstream_unavailable}) {
+      all[code] = &metrics::counter("orderonce_failures_total", "Requests that could not be served",
+                                    {{"code", std::string(facts_of(code).name)}});
+    }
+    return all;
+  }();
+  return counts;
+}
+
+}  // namespace
+
+void export_failure_counts() { failure_counts(); }
 
 bool prefers_chinese(const Headers& request_headers) {
   bool is_chinese = false;
@@ -25,6 +43,7 @@ bool prefers_chinese(const Headers& request_headers) {
 
 Response problem(const Error& error, const Headers& request_headers, std::optional<int> status) {
   const CodeFacts& facts = facts_of(error.code);
+  if (const auto count = failure_counts().find(error.code); count != failure_counts().end()) count->second->Increment();
   json::Writer body = json::object();
   body.field("type", "urn:orderonce:problem:" + std::string(facts.name))
       .field("title", prefers_chinese(request_headers) ? facts.chinese_title : facts.english_title)

@@ -1,3 +1,4 @@
+#include "core/metrics.hpp"
 #include "guard/lists.hpp"
 #include "shop/features.hpp"
 #include "shop/payments/cases.hpp"
@@ -72,6 +73,14 @@ constexpr std::string_view kCases = R"(CREATE TABLE cases (
   resolved_at {int}
 ) {table})";
 
+Task<Result<bool>> measure_cases(store::Store& store) {
+  return store.read([](store::Reader& reader) -> Result<bool> {
+    metrics::gauge("orderonce_cases_open", "Payments and refunds that wait for an operator")
+        .Set(static_cast<double>(reader.integer("SELECT COUNT(*) FROM cases WHERE state = ?", {CaseState::open})));
+    return false;
+  });
+}
+
 void install_payments(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   api.serve("POST /v1/callbacks/{channel}", Role::anyone,
             [&](http::Call& call) { return receive_notice(shop, api.guard().observer, call); });
@@ -82,6 +91,7 @@ void install_payments(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
   guard::serve_list<Case>(api, "GET /admin/v1/cases", write_case, {.filter = "state"});
   api.write("POST /admin/v1/cases/{id}/resolve", Role::admin, KeyRule::optional, resolve_case);
   add_follow_up_jobs(shop, jobs);
+  jobs.on_every_node("measure cases", 2s, [&] { return measure_cases(shop.store); });
 }
 
 }  // namespace

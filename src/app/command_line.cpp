@@ -24,6 +24,7 @@ class CommandLine {
     add(program_, "audit", "Check the promises against the stored data", [this] { return audit(config_file_); });
     add_keys();
     add_reconcile();
+    add_backup_and_restore();
     add(program_, "migrate-data", "Move a shop from SQLite into an empty MySQL database",
         [this] { return migrate_data(config_file_); });
   }
@@ -100,9 +101,22 @@ class CommandLine {
     command.add_option("--charset", reconcile_.charset, "Of a bill that was saved again (default: the channel's)");
   }
 
+  void add_backup_and_restore() {
+    CLI::App& saving = add(program_, "backup", "Save the data and its secrets to one file, also while serving",
+                           [this] { return backup(config_file_, backup_); });
+    saving.add_option("file", backup_.file, "A new file, or - for a pipe")->required();
+    saving.add_flag("--without-secrets", backup_.leaves_out_secrets, "Leave out the master key: you keep it elsewhere");
+    CLI::App& restoring = add(program_, "restore", "Fill an empty data folder or MySQL database from a backup",
+                              [this] { return restore(config_file_, backup_); });
+    restoring.add_option("file", backup_.file, "The backup, or - for a pipe")->required();
+    restoring.add_option("--data-dir", backup_.data_dir, "In place of the setting data_dir")->type_name("FOLDER");
+    restoring.add_flag("--check", backup_.only_checks, "Only check that the file is whole");
+  }
+
   CLI::App program_{"One purchase gives one order, one payment and one delivery.", "orderonce"};
   std::function<int()> chosen_;
   std::string config_file_;
+  BackupOptions backup_;
   DemoOptions demo_;
   GatewayOptions gateway_;
   KeysOptions keys_;

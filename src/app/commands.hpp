@@ -20,6 +20,15 @@ struct GatewayOptions {
 };
 int gateway(const std::string& config_file, const GatewayOptions& options);
 
+struct BackupOptions {
+  std::string file;      // or - for a pipe
+  std::string data_dir;  // empty: the setting
+  bool leaves_out_secrets = false;
+  bool only_checks = false;
+};
+int backup(const std::string& config_file, const BackupOptions& options);
+int restore(const std::string& config_file, const BackupOptions& options);
+
 struct DemoOptions {
   std::string data_dir = "demo-data";
   std::uint16_t port = 8080;

@@ -1,3 +1,5 @@
+#include "app/data_commands.hpp"
+
 #include <fmt/core.h>
 
 #include "app/commands.hpp"
@@ -9,11 +11,12 @@
 #include "store/transfer.hpp"
 
 namespace orderonce::app {
-namespace {
 
-int audit_and_say(store::Connection& connection, Config config) {
-  store::require_current(connection, all_schemas());
-  store::require_whole(connection);
+int audit_and_say(Config config) {
+  const auto database = open_existing_database(config);
+  const auto connection = database->connect(store::Purpose::maintenance);
+  store::require_whole(*connection, all_schemas());
+  store::require_current(*connection, all_schemas());
   std::vector<store::Check> checks = all_checks();
   read_stored_secrets(config);
   if (config.secrets.master_key) {
@@ -21,35 +24,36 @@ int audit_and_say(store::Connection& connection, Config config) {
   } else {
     fmt::print("Without secrets.master_key, the card keys are counted but not opened.\n");
   }
-  const bool holds = store::run_audit(connection, checks);
+  const bool holds = store::run_audit(*connection, checks);
   fmt::print("{}\n", holds ? "All promises hold." : "Some promises are broken.");
   return holds ? 0 : 1;
 }
 
-}  // namespace
-
-int audit(const std::string& config_file) {
-  const Config config = load_config(config_file);
-  return audit_and_say(*open_existing_database(config)->connect(store::Purpose::maintenance), config);
-}
+int audit(const std::string& config_file) { return audit_and_say(load_config(config_file)); }
 
 int migrate_data(const std::string& config_file) {
   const Config config = load_config(config_file);
   if (!config.mysql) throw Fatal("setting database is required: it names the empty MySQL database to move into");
   Config old = config;
   old.mysql.reset();
-  const auto source = open_existing_database(old);
+  const auto source = open_existing_database(old)->connect(store::Purpose::maintenance);
+  store::require_whole(*source, all_schemas());
+  store::require_current(*source, all_schemas());
   // An order taken during the copy would be left behind.
   const auto lock = lock_data_folder(old);
-  const auto target = open_existing_database(config)->connect(store::Purpose::maintenance);
+  const auto database = open_existing_database(config);
+  const auto target = database->connect(store::Purpose::maintenance);
 
   ProgressBar bar("Copying");
-  const std::int64_t rows = store::transfer(*source->connect(store::Purpose::maintenance), *target, all_schemas(),
-                                            [&](std::int64_t done, std::int64_t total) { bar.show(done, total); });
+  store::Filling filling(*target, all_schemas(), all_schemas());
+  const std::int64_t rows = store::read_everything(
+      *source, store::layout_of(all_schemas()), bar.progress(),
+      [&](const auto& table, store::Cells cells) { filling.add(table.name, table.columns, cells); });
+  filling.finish();
   fmt::print("Copied {} rows. {} is left as it was.\n", rows, database_file(old).string());
   fmt::print("Give every node the secrets that this shop has used, in its settings or in {}.\n",
              secrets_file(old).string());
-  return audit_and_say(*target, config);
+  return audit_and_say(config);
 }
 
 }  // namespace orderonce::app

@@ -29,14 +29,12 @@ std::string stored_secrets(const Config& config) {
 std::filesystem::path database_file(const Config& config) { return config.data_dir / "orderonce.db"; }
 std::filesystem::path secrets_file(const Config& config) { return config.data_dir / "secrets.env"; }
 
-std::unique_ptr<FileLock> lock_data_folder(const Config& config) {
+std::unique_ptr<FileLock> lock_data_folder(const Config& config, std::string_view advice) {
   std::error_code error;
   std::filesystem::create_directories(config.data_dir, error);
   if (error) throw Fatal(fmt::format("cannot make data_dir {}: {}", config.data_dir.string(), error.message()));
-  return std::make_unique<FileLock>(
-      config.data_dir / "server.lock",
-      fmt::format("another server is using {}; stop it first, or use MySQL for several nodes",
-                  config.data_dir.string()));
+  return std::make_unique<FileLock>(config.data_dir / "server.lock",
+                                    fmt::format("another server is using {}; {}", config.data_dir.string(), advice));
 }
 
 Secrets parse_secrets(std::string_view text, std::string_view source) {
@@ -63,8 +61,33 @@ Secrets parse_secrets(std::string_view text, std::string_view source) {
   }
 }
 
+// Written as a shell or systemd reads them, and as nodes on MySQL take them.
+std::string lines_for_missing(const Secrets& secrets, const Secrets& present) {
+  std::string lines;
+  const auto add = [&](std::string_view name, Secret Secrets::* member) {
+    if ((present.*member).is_set()) return;
+    for (std::string_view age; const Secret::Value& value : (secrets.*member).values()) {
+      lines += fmt::format("ORDERONCE_SECRETS_{}{}={}\n", std::exchange(age, "OLD_"), name, value.bytes);
+    }
+  };
+  add("API_KEY", &Secrets::api_key);
+  add("ADMIN_KEY", &Secrets::admin_key);
+  add("JWT_SECRET", &Secrets::jwt_secret);
+  if (secrets.master_key && !present.master_key)
+    lines += fmt::format("ORDERONCE_SECRETS_MASTER_KEY={}\n", *secrets.master_key);
+  return lines;
+}
+
+Secrets folder_secrets(const Config& config) {
+  return parse_secrets(stored_secrets(config), secrets_file(config).string());
+}
+
+void store_secrets(const Config& config, const std::string& lines) {
+  write_file_durably(secrets_file(config), lines + stored_secrets(config));
+}
+
 void read_stored_secrets(Config& config) {
-  const Secrets stored = parse_secrets(stored_secrets(config), secrets_file(config).string());
+  const Secrets stored = folder_secrets(config);
   Secrets& secrets = config.secrets;
   if (!secrets.api_key.is_set()) secrets.api_key.replace(stored.api_key);
   if (!secrets.admin_key.is_set()) secrets.admin_key.replace(stored.admin_key);
@@ -80,16 +103,14 @@ void make_missing_secrets(Config& config) {
                     "it, or restore {}",
                     secrets_file(config).string()));
   }
-  std::string made;
-  // Written as a shell or systemd reads them, and as nodes on MySQL take them.
-  const auto make = [&](std::string_view name) {
-    made += fmt::format("ORDERONCE_SECRETS_{}={}\n", name, to_hex(random_bytes(32)));
-  };
-  if (!config.secrets.api_key.is_set()) make("API_KEY");
-  if (!config.secrets.admin_key.is_set()) make("ADMIN_KEY");
-  if (!config.secrets.master_key) make("MASTER_KEY");
+  const auto random = [] { return to_hex(random_bytes(32)); };
+  const std::string made = lines_for_missing({.api_key = Secret("", {random()}),
+                                              .admin_key = Secret("", {random()}),
+                                              .master_key = random(),
+                                              .jwt_secret = Secret()},
+                                             config.secrets);
   if (made.empty()) return;
-  write_file_durably(secrets_file(config), made + stored_secrets(config));
+  store_secrets(config, made);
   read_stored_secrets(config);
   log::info("secrets_made", {{"file", secrets_file(config).string()}});
 }

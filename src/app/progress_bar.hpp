@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 namespace orderonce::app {
@@ -11,6 +12,9 @@ class ProgressBar {
   explicit ProgressBar(std::string label) : label_(std::move(label)) {}
 
   void show(std::int64_t done, std::int64_t total);
+  std::function<void(std::int64_t, std::int64_t)> progress() {
+    return [this](std::int64_t done, std::int64_t total) { show(done, total); };
+  }
 
  private:
   std::string label_;

@@ -8,6 +8,7 @@
 #include "channels/bills/cells.hpp"
 #include "channels/bills/unpack.hpp"
 #include "shop/reconcile/reconcile.hpp"
+#include "store/transfer.hpp"
 
 namespace orderonce::app {
 namespace {
@@ -47,12 +48,13 @@ void describe(const shop::DailyBill& daily) {
 
 int reconcile(const std::string& config_file, const ReconcileOptions& options) {
   const auto database = open_existing_database(load_config(config_file));
+  const auto connection = database->connect(store::Purpose::maintenance);
+  store::require_whole(*connection, all_schemas());
+  store::require_current(*connection, all_schemas());
   std::vector<shop::DailyBill> bills;
   bills.reserve(options.files.size());
   for (const std::string& file : options.files) bills.push_back(load_bill(file, options));
 
-  const auto connection = database->connect(store::Purpose::maintenance);
-  store::require_current(*connection, all_schemas());
   connection->begin_snapshot();
   store::Reader reader(*connection);
   const shop::Reconciliation result = shop::reconcile(reader, options.channel, bills);

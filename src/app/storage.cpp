@@ -24,6 +24,10 @@ std::unique_ptr<store::Database> prepare_database(Config& config, Storage::User 
   const bool is_server = user == Storage::User::server;
   // Also on MySQL, so that a shop that has moved there keeps its secrets.
   read_stored_secrets(config);
+  // First, so that a database which is refused leaves its folder as it was.
+  if (config.mysql || std::filesystem::exists(database_file(config))) {
+    store::require_whole(*open_database(config, is_server)->connect(store::Purpose::maintenance), all_schemas());
+  }
   if (is_server && !config.mysql) make_missing_secrets(config);
   required_secret(config.secrets.master_key, "master_key");
 
@@ -31,11 +35,12 @@ std::unique_ptr<store::Database> prepare_database(Config& config, Storage::User 
   const auto connection = database->connect(store::Purpose::maintenance);
   if (is_server) store::migrate(*connection, all_schemas());
   store::require_current(*connection, all_schemas());
-  store::require_whole(*connection);
   return database;
 }
 
 }  // namespace
+
+std::string master_key_proof(const MasterKey& master) { return to_hex(master.mac("master key proof").digest("")); }
 
 std::unique_ptr<store::Database> open_existing_database(const Config& config) {
   if (config.mysql) return store::open_mysql(*config.mysql);
@@ -53,14 +58,14 @@ Storage::Storage(Config& config, User user)
       loops(user == User::server ? config.threads : 1),
       workers(kWorkerThreads, kWorkerQueue),
       store(*database_, config.queue) {
-  const std::string proof = to_hex(master.mac("master key proof").digest(""));
+  const std::string proof = master_key_proof(master);
   shop_id = run(store.write([&](store::Batch& batch) -> Result<std::string> {
-    if (store::establish_fact(batch, "master_key_proof", proof) != proof) {
-      return fail(Code::wrong_state,
-                  "setting secrets.master_key does not fit the stored data; use the key that "
-                  "this database was made with");
+    std::string id = store::establish_fact(batch, "shop_id", to_hex(random_bytes(6)));
+    if (store::is_mark_of_filling(id)) return fail(Code::wrong_state, "a restore has just begun on this database");
+    if (store::establish_fact(batch, std::string(kProofFact), proof) != proof) {
+      return fail(Code::wrong_state, std::string(kWrongMasterKey));
     }
-    return store::establish_fact(batch, "shop_id", to_hex(random_bytes(6)));
+    return id;
   }));
 }
 

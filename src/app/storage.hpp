@@ -6,6 +6,12 @@
 
 namespace orderonce::app {
 
+// The database keeps a proof of the master key that sealed it.
+inline constexpr std::string_view kProofFact = "master_key_proof";
+inline constexpr std::string_view kWrongMasterKey =
+    "setting secrets.master_key does not fit the stored data; use the key that this database was made with";
+std::string master_key_proof(const MasterKey& master);
+
 // The configured database, which must exist. Throws `Fatal`.
 std::unique_ptr<store::Database> open_existing_database(const Config& config);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "core/result.hpp"
 #include "store/reader.hpp"
@@ -12,7 +11,6 @@ namespace orderonce::store {
 namespace {
 
 using Kind = DatabaseError::Kind;
-using Versions = std::map<std::string, std::size_t, std::less<>>;
 
 std::string in_dialect(std::string_view statement, const Dialect& dialect) {
   const auto word = [&](const char* name, std::string_view sqlite, std::string_view mysql) {
@@ -46,19 +44,7 @@ void take_step(Connection& connection, std::string_view statement) {
   }
 }
 
-Versions stored_versions(Connection& connection, const std::vector<Schema>& schemas) {
-  Versions versions;
-  const auto tables = table_names(connection);
-  if (std::ranges::find(tables, "orderonce_migrations") == tables.end()) {
-    // "Already exists" would otherwise make us write into a shop's own `orders`.
-    if (tables.empty()) return versions;
-    throw Fatal(fmt::format("the database holds another program's tables, such as {}; give orderonce an empty one",
-                            tables.front()));
-  }
-  connection.query("SELECT feature, MAX(version) FROM orderonce_migrations GROUP BY feature", {}, [&](Cells cells) {
-    versions[std::string(cells[0].bytes)] = static_cast<std::size_t>(cells[1].number);
-  });
-  connection.rollback();
+void refuse_newer(const std::vector<Schema>& schemas, const Versions& versions) {
   for (const auto& [feature, version] : versions) {
     const auto schema = std::ranges::find(schemas, feature, &Schema::feature);
     if (schema == schemas.end() || version > schema->migrations.size()) {
@@ -66,7 +52,6 @@ Versions stored_versions(Connection& connection, const std::vector<Schema>& sche
                               version));
     }
   }
-  return versions;
 }
 
 void apply(Connection& connection, const Schema& schema, std::size_t version) {
@@ -101,6 +86,32 @@ std::vector<std::string> table_names(Connection& connection) {
                        : "SHOW TABLES",
                    {}, [&](Cells cells) { tables.emplace_back(cells.front().bytes); });
   return tables;
+}
+
+Versions stored_versions(Connection& connection, const std::vector<Schema>& schemas) {
+  Versions versions;
+  const auto tables = table_names(connection);
+  if (std::ranges::find(tables, kMigrationsTable) == tables.end()) {
+    // "Already exists" would otherwise make us write into a shop's own `orders`.
+    if (tables.empty()) return versions;
+    throw Fatal(fmt::format("the database holds another program's tables, such as {}; give orderonce an empty one",
+                            tables.front()));
+  }
+  connection.query("SELECT feature, MAX(version) FROM orderonce_migrations GROUP BY feature", {}, [&](Cells cells) {
+    versions[std::string(cells[0].bytes)] = static_cast<std::size_t>(cells[1].number);
+  });
+  connection.rollback();
+  refuse_newer(schemas, versions);
+  return versions;
+}
+
+std::vector<Schema> schemas_at(std::vector<Schema> schemas, const Versions& versions) {
+  refuse_newer(schemas, versions);
+  for (Schema& schema : schemas) {
+    const auto stored = versions.find(schema.feature);
+    schema.migrations.resize(stored == versions.end() ? 0 : stored->second);
+  }
+  return schemas;
 }
 
 void migrate(Connection& connection, const std::vector<Schema>& schemas) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,14 @@ struct Schema {
 
 // The store's own tables.
 const Schema& store_schema();
+
+inline constexpr std::string_view kMigrationsTable = "orderonce_migrations";
+using Versions = std::map<std::string, std::size_t, std::less<>>;  // by feature
+
+// Throws `Fatal` for a database from a newer release, or another program's.
+Versions stored_versions(Connection& connection, const std::vector<Schema>& schemas);
+// The schemas as they were at those versions. Throws `Fatal` for newer ones.
+std::vector<Schema> schemas_at(std::vector<Schema> schemas, const Versions& versions);
 
 // Brings the database up to date. Nodes may do so together, and one may die halfway. Throws `Fatal`, with nothing
 // changed, for a database from a newer release.

@@ -52,6 +52,11 @@ int wait_while_busy(void* /*context*/, int tries) {
   return tries < kMaxTries ? 1 : 0;
 }
 
+bool has_bytes(const std::filesystem::path& file) {
+  std::error_code absent;
+  return std::filesystem::file_size(file, absent) > 0 && !absent;
+}
+
 class SqliteConnection final : public Connection {
  public:
   SqliteConnection(const std::filesystem::path& file, Purpose purpose) {
@@ -62,11 +67,16 @@ class SqliteConnection final : public Connection {
     handle_.reset(opened);
     check(status);
     sqlite3_busy_handler(opened, wait_while_busy, nullptr);
+    // A database that is only looked at, and perhaps refused, keeps its bytes: its kind of journal, and a crash's log.
+    const bool is_kept_as_found = purpose == Purpose::maintenance && has_bytes(file);
+    if (is_kept_as_found && has_bytes(file.string() + "-wal")) {
+      sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
     // Debian's build overwrites what is deleted, which doubles the writes of a clean-up. Secrets are sealed anyway.
     const std::string pragmas = fmt::format(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; "
+        "{}PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; "
         "PRAGMA journal_size_limit = 268435456; PRAGMA cache_size = -{}",
-        purpose == Purpose::reading ? 2'000 : 48'000);
+        is_kept_as_found ? "" : "PRAGMA journal_mode = WAL; ", purpose == Purpose::reading ? 2'000 : 48'000);
 
     check(sqlite3_exec(opened, pragmas.c_str(), nullptr, nullptr, nullptr));
     if (purpose == Purpose::writing) {

@@ -159,7 +159,10 @@ test('a reload that finds a fault changes no secret, and says why', async (t) =>
     [{ secrets: { ...next.secrets, api_key: null } }, /secrets\.api_key was removed/],
     [{ secrets: { ...next.secrets, master_key: NEW.jwt } }, /master_key cannot be changed/],
     [settingsWith(`${url}/other`, NEW), /events\.webhook\.0\.secret now belongs to another url/],
-    [{ tables: `${next.tables}\n[[events.webhook]]\nurl = "${url}/2"\nsecret = "${NEW.event}"` }, /1\.secret was added/],
+    [
+      { tables: `${next.tables}\n[[events.webhook]]\nurl = "${url}/2"\nsecret = "${NEW.event}"` },
+      /1\.secret was added/,
+    ],
   ]) {
     shop.configure({ top: '', ...next, ...fault });
     assert.match((await reload(shop, 'secrets_not_reloaded')).cause, cause);

@@ -21,11 +21,9 @@ http::JwtVerifier verifier_for(const std::filesystem::path& key_file, const Secr
   }
   std::string pem;
   std::getline(std::ifstream(key_file), pem, '\0');
-  if (!pem.contains("-----BEGIN PUBLIC KEY-----")) {
-    throw Fatal(fmt::format("setting gateway.jwt_public_key_file: cannot read a PEM public key from \"{}\"",
-                            key_file.string()));
-  }
-  return http::JwtVerifier::with_public_key(pem);
+  if (auto verifier = http::JwtVerifier::with_public_key(pem)) return std::move(*verifier);
+  throw Fatal(fmt::format("setting gateway.jwt_public_key_file: cannot read a PEM public key of RSA or EC from \"{}\"",
+                          key_file.string()));
 }
 
 // Every value of a header or cookie counts, since backends differ on which one they read.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "core/json.hpp"
@@ -11,18 +13,19 @@ namespace orderonce::http {
 class JwtVerifier {
  public:
   // HS256, HS384 and HS512.
-  static JwtVerifier with_secret(Secret secret) { return {std::move(secret), false}; }
-  // RS and ES 256 to 512, by a PEM public key.
-  static JwtVerifier with_public_key(const std::string& pem) { return {Secret("", {pem}), true}; }
+  static JwtVerifier with_secret(Secret secret);
+  // RS256 to RS512 by an RSA key, and ES256 to ES512 by an EC key. None for any other text.
+  static std::optional<JwtVerifier> with_public_key(std::string_view pem);
 
   // A text or number claim of a token that is well signed, has `exp`, and is valid now. Else `unauthorized`.
   Result<std::string> claim(std::string_view token, std::string_view name) const;
 
  private:
-  JwtVerifier(Secret key, bool is_public) : key_(std::move(key)), is_public_(is_public) {}
+  using Check = std::function<bool(std::string_view algorithm, std::string_view text, std::string_view signature)>;
 
-  Secret key_;
-  bool is_public_;
+  explicit JwtVerifier(Check is_signed) : is_signed_(std::move(is_signed)) {}
+
+  Check is_signed_;
 };
 
 }  // namespace orderonce::http

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { createHmac } from 'node:crypto';
 import test from 'node:test';
 import {
   ADMIN_KEY,
@@ -6,6 +7,7 @@ import {
   basket,
   checkOut,
   invalid,
+  JWT_SECRET,
   jwt,
   refused,
   Shop,
@@ -58,6 +60,32 @@ test('a buyer orders with a token and sees only their own orders; a number alone
   refused(await ann('POST', `${path}/refunds`, { amount: 1 }), 403, 'forbidden');
   // A backend that lost its buyer's id must not get everyone's orders.
   invalid(await shop.call(null, 'GET', '/orders', undefined, { 'x-user-id': '' }), /X-User-Id/);
+});
+
+test('a login is signed by the algorithm that it names, and has nothing added', async (t) => {
+  const shop = await Shop.open(t);
+  const list = (login) => shop.as({ authorization: `Bearer ${login}` })('GET', '/orders');
+  const part = (text) => Buffer.from(text).toString('base64url');
+  const login = (header, hash, claims = '{"sub":"安?>>~~","exp":9999999999}') => {
+    const text = `${part(JSON.stringify(header))}.${part(claims)}`;
+    return `${text}.${createHmac(hash, JWT_SECRET).update(text).digest('base64url')}`;
+  };
+  for (const bits of [256, 384, 512]) succeeded(await list(login({ alg: `HS${bits}` }, `sha${bits}`)));
+  const good = login({ alg: 'HS256' }, 'sha256');
+  for (const wrong of [
+    login({ alg: 'HS512' }, 'sha256'),
+    login({ alg: 'RS256' }, 'sha256'),
+    login({ alg: 'none' }, 'sha256'),
+    login({}, 'sha256'),
+    login({ alg: 'HS256', crit: ['b64'], b64: false }, 'sha256'),
+    login({ alg: 'HS256' }, 'sha256', '{"sub":"ann","exp":9999999999,"exp":1}'),
+    login({ alg: 'HS256' }, 'sha256', '{"sub":"ann","exp":9999999999,"nbf":9999999998}'),
+    `${good}.AAAA`,
+    good.slice(0, -3),
+    good.replace(/\.[^.]*$/, ''),
+    '..',
+  ])
+    refused(await list(wrong), 401, 'unauthorized');
 });
 
 test('a login needs its subject, expiry and signature; the admin key works on its own listener only', async (t) => {

@@ -82,15 +82,38 @@ test('an HTTPS backend is used only if its certificate is trusted and names its 
 });
 
 test('a JWT may be verified by a public key, and come in a header of its own', async (t) => {
-  const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const file = join(temporaryFolder(t), 'login.pem');
-  writeFileSync(file, publicKey.export({ type: 'spki', format: 'pem' }));
-  const settings = `jwt_public_key_file = "${file}"\njwt_from = "header:Token"`;
-  const [gateway] = await openGuarded(t, counting(), { caller: 'jwt:sub', settings });
-  const signed = jwt({ sub: 'ann' }, { alg: 'RS256' }).replace(/\.[^.]*$/, '');
-  const post = (token) => gateway.post('k', {}, { headers: { token } });
-  succeeded(await post(`${signed}.${sign('sha256', Buffer.from(signed), privateKey).toString('base64url')}`), 201);
-  refused(await post(jwt({ sub: 'ann' }, { secret: readFileSync(file) })), 401, 'caller_missing');
+  const options = { caller: 'jwt:sub', settings: `jwt_public_key_file = "${file}"\njwt_from = "header:Token"` };
+  for (const [type, shape, algorithms] of [
+    ['rsa', { modulusLength: 2048 }, ['RS256', 'RS384', 'RS512']],
+    ['ec', { namedCurve: 'P-256' }, ['ES256']],
+    ['ec', { namedCurve: 'P-384' }, ['ES384']],
+    ['ec', { namedCurve: 'P-521' }, ['ES512']],
+  ]) {
+    const [ours, theirs] = [generateKeyPairSync(type, shape), generateKeyPairSync(type, shape)];
+    writeFileSync(file, ours.publicKey.export({ type: 'spki', format: 'pem' }));
+    const [gateway] = await openGuarded(t, counting(), options);
+    const post = (token) => gateway.post('k', {}, { headers: { token } });
+    for (const alg of algorithms) {
+      const textOf = (sub, named = alg) => jwt({ sub }, { alg: named }).replace(/\.[^.]*$/, '');
+      const signed = (text, { privateKey: key } = ours, over = text) =>
+        `${text}.${sign(`sha${alg.slice(2)}`, Buffer.from(over), { key, dsaEncoding: 'ieee-p1363' }).toString('base64url')}`;
+      succeeded(await post(signed(textOf('ann'))), 201);
+      for (const wrong of [
+        signed(textOf('ann'), theirs),
+        signed(textOf('bo'), ours, textOf('ann')),
+        signed(textOf('ann', type === 'rsa' ? 'ES256' : 'RS256')),
+        signed(textOf('ann')).slice(0, -4),
+        `${textOf('ann')}.${'A'.repeat(86)}`,
+        jwt({ sub: 'ann' }, { secret: readFileSync(file) }),
+        jwt({ sub: 'ann' }, { alg: 'none' }),
+      ])
+        refused(await post(wrong), 401, 'caller_missing');
+    }
+  }
+  writeFileSync(file, '-----BEGIN PUBLIC KEY-----\nAAAA\n-----END PUBLIC KEY-----\n');
+  const damaged = await Gateway.open(t, `http://127.0.0.1:${await freePort()}`, { ...options, start: false });
+  assert.match((await damaged.run(['gateway'])).stderr, /jwt_public_key_file: cannot read/);
 });
 
 test('the description has the operator routes as they are served, and only on the admin listener', async (t) => {

@@ -1,5 +1,6 @@
 #include "core/json.hpp"
 
+#include <boost/container/small_vector.hpp>
 #include <boost/json/basic_parser_impl.hpp>
 #include <fmt/core.h>
 
@@ -41,7 +42,7 @@ class Builder {
   bool on_array_begin(Failure&) { return open(Type::array); }
   bool on_array_end(std::size_t, Failure&) { return close(); }
   bool on_key_part(Text part, std::size_t, Failure&) { return collect(name_, part); }
-  bool on_key(Text part, std::size_t, Failure&) { return collect(name_, part); }
+  bool on_key(Text part, std::size_t, Failure&) { return finish(name_, part, add_member().name); }
   bool on_string_part(Text part, std::size_t, Failure&) { return collect(text_, part); }
   bool on_string(Text part, std::size_t, Failure&) { return scalar(Type::string, part); }
   bool on_number_part(Text part, Failure&) { return collect(text_, part); }
@@ -57,19 +58,32 @@ class Builder {
     return true;
   }
 
-  Value& add(Type type) {
-    if (values_left-- == 0) throw TooManyValues();
-    Value& value = open_.empty() ? root : open_.back()->children.emplace_back();
-    value.type = type;
-    value.name = std::exchange(name_, {});
-    return value;
+  // Most texts come in one part, which goes straight to its place.
+  static bool finish(std::string& parts, Text last_part, std::string& place) {
+    if (!parts.empty()) place.swap(parts);
+    return collect(place, last_part);
   }
 
-  bool scalar(Type type, Text last_part) {
-    collect(text_, last_part);
-    add(type).text = std::exchange(text_, {});
-    return true;
+  Value& add_member() {
+    constexpr std::size_t kUsualMembers = 4;
+    std::vector<Value>& members = open_.back()->children;
+    if (members.empty()) members.reserve(kUsualMembers);
+    return members.emplace_back();
   }
+
+  Value& add(Type type) {
+    if (values_left-- == 0) throw TooManyValues();
+    Value* value = &root;
+    if (!open_.empty()) {
+      std::vector<Value>& siblings = open_.back()->children;
+      // A member was added with its name.
+      value = open_.back()->type == Type::object ? &siblings.back() : &siblings.emplace_back();
+    }
+    value->type = type;
+    return *value;
+  }
+
+  bool scalar(Type type, Text last_part) { return finish(text_, last_part, add(type).text); }
 
   bool open(Type type) {
     open_.push_back(&add(type));
@@ -94,14 +108,15 @@ struct Decimal {
 
 // Nothing for an exponent past what any program reads.
 std::optional<Decimal> to_decimal(std::string_view number) {
-  const auto mark = std::min(number.find_first_of("eE"), number.size());
+  const auto mark = std::min({number.find('e'), number.find('E'), number.size()});
   std::string_view written_exponent = mark < number.size() ? number.substr(mark + 1) : "0";
   if (written_exponent.starts_with('+')) written_exponent.remove_prefix(1);
   const auto exponent = parse_integer(written_exponent);
   if (!exponent || *exponent != static_cast<std::int32_t>(*exponent)) return std::nullopt;
 
   std::string_view fraction = number.substr(0, mark);
-  const std::string all = std::string(take_until(fraction, '.')).append(fraction);
+  std::string all(take_until(fraction, '.'));
+  all += fraction;
   const auto first = all.find_first_not_of("-0");
   if (first == std::string::npos) return Decimal{"0", 0};
   const auto end = all.find_last_not_of('0') + 1;
@@ -109,10 +124,15 @@ std::optional<Decimal> to_decimal(std::string_view number) {
                  *exponent + static_cast<std::int64_t>(all.size() - end) - static_cast<std::int64_t>(fraction.size())};
 }
 
-std::string canonical_number(const std::string& number) {
-  const auto decimal = to_decimal(number);
-  if (!decimal) return number;
-  return decimal->exponent == 0 ? decimal->digits : fmt::format("{}e{}", decimal->digits, decimal->exponent);
+void write_canonical_number(Writer& out, const std::string& number) {
+  const auto is_whole = [](char digit) { return digit == '-' || (digit >= '0' && digit <= '9'); };
+  const bool is_canonical = !number.ends_with('0') && std::ranges::all_of(number, is_whole);
+  const auto decimal = is_canonical ? std::nullopt : to_decimal(number);
+  if (!decimal || decimal->exponent == 0) {
+    out.raw(decimal ? decimal->digits : number);
+  } else {
+    out.raw(decimal->digits + 'e' + std::to_string(decimal->exponent));
+  }
 }
 
 // Recursion is bounded by kMaxDepth.
@@ -124,17 +144,21 @@ void write(Writer& out, const Value& value, bool by_value) {
     for (const Value& element : value.children) write(out, element, by_value);
     out.end_array();
   } else if (value.type == Type::object) {
-    std::vector<const Value*> members;
-    members.reserve(value.children.size());
+    boost::container::small_vector<const Value*, 16> members;
     for (const Value& member : value.children) members.push_back(&member);
     // Members that share a name keep their order, since readers differ on which one counts.
-    const auto rank = [](const Value* member) { return std::pair(std::string_view(member->name), member); };
-    if (by_value) std::ranges::sort(members, {}, rank);
+    const auto is_before = [](const Value* left, const Value* right) {
+      const int order = left->name.compare(right->name);
+      return order != 0 ? order < 0 : left < right;
+    };
+    if (by_value) std::ranges::sort(members, is_before);
     out.begin_object();
     for (const Value* member : members) write(out.name(member->name), *member, by_value);
     out.end_object();
+  } else if (by_value && value.type == Type::number) {
+    write_canonical_number(out, value.text);
   } else {
-    out.raw(by_value && value.type == Type::number ? canonical_number(value.text) : value.text);
+    out.raw(value.text);
   }
 }
 

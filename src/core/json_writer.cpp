@@ -55,6 +55,8 @@ Writer& Writer::colon() {
 
 Writer& Writer::value(std::string_view text) {
   if (needs_no_escape(text)) return quoted(text);
+  // Such as Chinese, which needs no escapes either.
+  if (is_printable(text) && !text.contains('"') && !text.contains('\\')) return quoted(text);
   return raw(boost::json::serialize(boost::json::string_view(to_valid_utf8(text))));
 }
 

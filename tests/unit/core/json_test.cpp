@@ -24,6 +24,16 @@ TEST(Json, EqualValuesHaveOneCanonicalText) {
   EXPECT_EQ(by_value("-0.0"), by_value("0"));
 }
 
+// Stored fingerprints are made of this text.
+TEST(Json, TheCanonicalTextIsFixed) {
+  EXPECT_EQ(by_value(R"({"z":[-7,70,0,-0,1.50,1e1],"\u4e2d":"文\"\\\n","a\tb":{"":"é","a":2,"A":{},"a":1}})"),
+            R"({"a\tb":{"":"é","A":{},"a":2,"a":1},"z":[-7,7e1,0,0,15e-1,1e1],"中":"文\"\\\n"})");
+  // The parser hands a long text with escapes over in parts.
+  const std::string text = '"' + std::string(9000, 'x') + R"(\n)" + std::string(9000, 'y') + '"';
+  const std::string document = fmt::format(R"({{{0}:{0},"z":[{0},"a"]}})", text);
+  EXPECT_EQ(by_value(document), document);
+}
+
 TEST(Json, DifferentValuesNeverShareOne) {
   for (const auto& [left, right] : {std::pair("9007199254740992", "9007199254740993"),
                                     {"123456789012345678901234567890", "123456789012345678901234567891"},

@@ -18,9 +18,28 @@ struct Filter {
   std::string_view user_id;
   std::string_view request_no;
   std::optional<Status> status;
-
-  bool passes(const Order& order) const { return !status || order.status == *status; }
 };
+
+// What a walk along a buyer's orders needs of those that it passes by.
+struct Link {
+  static constexpr store::TableSpec kTable = Order::kTable;
+
+  Id id = 0;
+  Id previous_id = 0;
+  Status status = Status::pending;
+
+  store::Key key() const { return id; }
+  void columns(store::Columns& column) {
+    column.fixed("id", id).fixed("previous_id", previous_id).changing("status", status);
+  }
+};
+
+template <class Row>
+Row on_chain(store::Reader& reader, Id id) {
+  auto row = reader.find<Row>(id);
+  if (!row) throw std::runtime_error("the chain of a buyer's orders is broken");
+  return std::move(*row);
+}
 
 std::vector<Order> with_request_no(store::Reader& reader, const Filter& filter, const http::Page& page) {
   const std::string first = request_key_for(filter.request_no, filter.user_id);
@@ -48,11 +67,15 @@ Result<http::Response> list_of_buyer(store::Reader& reader, const Filter& filter
   out.name("data").begin_array();
   Id last_seen = 0;
   for (std::int64_t shown = 0, walked = 0; next != 0 && shown < page.limit && walked < kMaxOrdersWalked; ++walked) {
-    const auto order = reader.find<Order>(next);
-    if (!order) throw std::runtime_error("the chain of a buyer's orders is broken");
-    last_seen = std::exchange(next, order->previous_id);
-    if (!filter.passes(*order)) continue;
-    write_order(out.begin_object(), *order);
+    last_seen = next;
+    if (filter.status) {
+      const auto link = on_chain<Link>(reader, last_seen);
+      next = link.previous_id;
+      if (link.status != filter.status) continue;
+    }
+    const auto order = on_chain<Order>(reader, last_seen);
+    next = order.previous_id;
+    write_order(out.begin_object(), order);
     out.end_object();
     ++shown;
   }

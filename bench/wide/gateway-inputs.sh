@@ -21,6 +21,6 @@ send_logins() {
 
 compare 'Gateway, small bodies' requests 100 bytes send_bodies
 compare 'Gateway, middling bodies' requests 5000 bytes send_bodies
-connections=32 compare 'Gateway, large bodies' requests 104857 bytes send_bodies
+connections=16 compare 'Gateway, large bodies' requests 104857 bytes send_bodies
 make_key_pair login
 compare 'Gateway, callers with RS256 JWTs' requests 600 'bytes a JWT' send_logins

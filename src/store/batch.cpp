@@ -12,6 +12,8 @@ namespace {
 
 // More than a sale has on offer at once. Past it they are all read again.
 constexpr std::size_t kMaxHotRows = 10'000;
+// Rows that have cooled are sorted out whenever there are twice as many rows as the last time, and this many more.
+constexpr std::size_t kCoolRowsKept = 128;
 
 struct KeyHash {
   std::size_t operator()(KeyView key) const {
@@ -46,6 +48,7 @@ struct Batch::Rows {
   std::vector<Slot*> changed;
   std::vector<Slot*> written_early;   // for a `select`
   std::vector<Table::AnyRow> erased;  // commands may still point at them
+  std::size_t sort_out_at = kCoolRowsKept;
 
   Slot* find(KeyView key) const {
     const auto found = by_key.find(key);
@@ -126,6 +129,18 @@ struct Batch::Rows {
     erased.clear();
   }
 
+  std::unique_ptr<Rows> only_hot() const {
+    auto hot = std::make_unique<Rows>(Rows{.table = table});
+    for (const Slot& slot : slots) {
+      if (!slot.row || !table.is_hot(slot.row.get()) || slots.size() > kMaxHotRows) continue;
+      Slot& kept = hot->make(slot.key);
+      kept.row = slot.row;
+      kept.stands_as_stored();
+    }
+    hot->sort_out_at += hot->slots.size() * 2;
+    return hot;
+  }
+
   void confirm_absences(Connection& connection) const {
     std::vector<KeyView> absent;
     for (const Slot& slot : slots) {
@@ -164,9 +179,11 @@ void* Batch::look_ahead(const Table& table, KeyView key, bool again) {
 }
 
 void Batch::keep_only_hot_rows() {
-  std::erase_if(tables_,
-                [](const auto& rows) { return !rows->table.spec().is_hot || rows->slots.size() > kMaxHotRows; });
-  for (const auto& rows : tables_) rows->begin_anew();
+  std::erase_if(tables_, [](const auto& rows) { return !rows->table.has_hot_rows(); });
+  for (auto& rows : tables_) {
+    if (rows->slots.size() >= rows->sort_out_at) rows = rows->only_hot();
+    rows->begin_anew();
+  }
   after_commit_.clear();
 }
 

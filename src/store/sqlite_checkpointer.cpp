@@ -7,6 +7,10 @@ namespace {
 
 // A longer log moves a page that is written often only once, but takes longer to recover after a crash.
 constexpr int kPagesPerCheckpoint = 16'000;
+// The writer moves this many in about the time of a commit.
+constexpr int kFewPages = 400;
+// On a disk that cannot keep up, the writer must wait at last, or the log would grow for ever.
+constexpr int kMaxPasses = 5;
 
 }  // namespace
 
@@ -29,15 +33,25 @@ Checkpointer::~Checkpointer() {
 // if it does.
 void Checkpointer::after_commit(int log_pages) {
   if (log_pages < pages_left_by_readers_) pages_left_by_readers_ = 0;
-  if (phase_ == Phase::moved) {
+  const Phase phase = phase_;
+  if (phase == Phase::moved && log_pages > pages_at_last_pass_ + kFewPages && passes_ < kMaxPasses) {
+    begin_pass(log_pages);
+  } else if (phase == Phase::moved) {
     sqlite3_wal_checkpoint_v2(writer_, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
     // A long read keeps the log from restarting. Trying again after every commit would not help.
     pages_left_by_readers_ = log_pages;
+    passes_ = 0;
     phase_ = Phase::idle;
-  } else if (phase_ == Phase::idle && log_pages >= pages_left_by_readers_ + kPagesPerCheckpoint) {
-    phase_ = Phase::moving;
-    phase_.notify_one();
+  } else if (phase == Phase::idle && log_pages >= pages_left_by_readers_ + kPagesPerCheckpoint) {
+    begin_pass(log_pages);
   }
+}
+
+void Checkpointer::begin_pass(int log_pages) {
+  pages_at_last_pass_ = log_pages;
+  ++passes_;
+  phase_ = Phase::moving;
+  phase_.notify_one();
 }
 
 void Checkpointer::serve() {

@@ -18,7 +18,9 @@
 //     void columns(store::Columns& column) { column.fixed("sku", sku).changing("price", price); }
 //   };
 //
-// The SQL that loads, inserts, updates and deletes it follows from that.
+// The SQL that loads, inserts, updates and deletes it follows from that. It may also have `bool is_hot() const`, true
+// for the few rows that the next batches will need. Those stay in the writer's memory while nobody else writes to the
+// database, so no other row type may change them.
 namespace orderonce::store {
 
 // Tables are locked in this order, and rows by their key, so that two nodes wait for each other and do not deadlock.
@@ -42,8 +44,6 @@ struct TableSpec {
   LockOrder order = LockOrder::others;
   // False for rows whose columns never change.
   bool needs_lock = true;
-  // True for the few rows that nearly every batch needs. They stay in memory while nobody else writes to the database.
-  bool is_hot = false;
 };
 
 using Key = std::variant<std::int64_t, std::string>;
@@ -155,11 +155,13 @@ class Table {
         [](const void* model) -> AnyRow {
           return model != nullptr ? std::make_shared<Row>(*static_cast<const Row*>(model)) : std::make_shared<Row>();
         },
-        [](void* row, Columns& columns) { static_cast<Row*>(row)->columns(columns); });
+        [](void* row, Columns& columns) { static_cast<Row*>(row)->columns(columns); }, heat_test_for<Row>());
     return table;
   }
 
   const TableSpec& spec() const { return spec_; }
+  bool has_hot_rows() const { return is_hot_ != nullptr; }
+  bool is_hot(const void* row) const { return is_hot_(row); }
   AnyRow copy(const void* row) const { return make_(row); }
   // "SELECT <columns> FROM <table> WHERE <condition>"
   std::string select_where(std::string_view condition) const;
@@ -176,14 +178,24 @@ class Table {
  private:
   using Make = AnyRow (*)(const void* model);
   using Visit = void (*)(void*, Columns&);
+  using Test = bool (*)(const void*);
 
-  Table(TableSpec spec, Make make, Visit visit);
+  template <class Row>
+  static Test heat_test_for() {
+    if constexpr (requires(const Row row) { row.is_hot(); }) {
+      return [](const void* row) { return static_cast<const Row*>(row)->is_hot(); };
+    }
+    return nullptr;
+  }
+
+  Table(TableSpec spec, Make make, Visit visit, Test is_hot);
   std::vector<Cell> cells_of(std::span<const KeyView> keys) const;
   void update_columns(Connection& connection, std::uint64_t chosen, std::span<const Cells> rows) const;
 
   TableSpec spec_;
   Make make_;
   Visit visit_;
+  Test is_hot_;
   std::vector<Columns::Description> columns_;
   std::string column_list_;
   Cell::Kind key_kind_ = Cell::Kind::integer;

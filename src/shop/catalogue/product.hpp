@@ -18,7 +18,7 @@ constexpr std::int64_t kMaxStock = 1'000'000'000'000;
 constexpr std::int64_t kWholeInBasisPoints = 10'000;
 
 struct Product {
-  static constexpr store::TableSpec kTable{.name = "products", .order = store::LockOrder::products, .is_hot = true};
+  static constexpr store::TableSpec kTable{"products", store::LockOrder::products};
 
   std::string sku;
   Kind kind = Kind::goods;
@@ -52,6 +52,7 @@ struct Product {
     supplied += units;
   }
 
+  bool is_hot() const { return is_on_sale; }
   store::Key key() const { return sku; }
   void columns(store::Columns& column);
 };

@@ -21,13 +21,14 @@ namespace {
 using testing::ElementsAre;
 
 struct Account {
-  static constexpr TableSpec kTable{.name = "accounts", .is_hot = true};
+  static constexpr TableSpec kTable{"accounts"};
 
   std::string name;
   std::int64_t balance = 0;
   Blob note;
   std::optional<Instant> closed_at;
 
+  bool is_hot() const { return balance % 3 != 0; }
   Key key() const { return name; }
   void columns(Columns& column) {
     column.fixed("name", name).changing("balance", balance).changing("note", note).changing("closed_at", closed_at);

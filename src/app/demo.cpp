@@ -16,7 +16,7 @@ using shop::Kind;
 using shop::Product;
 
 constexpr std::string_view kChannel = "practice";
-constexpr std::int64_t kSampleStock = 100;
+constexpr std::int64_t kSampleStock = 1000;
 
 // The demo reads no settings file and no environment, so that it cannot touch a real shop.
 Config demo_config(const DemoOptions& options) {
@@ -25,6 +25,7 @@ Config demo_config(const DemoOptions& options) {
                                        {"ORDERONCE_DATA_DIR", options.data_dir},
                                        {"ORDERONCE_CHECKOUT_GUESTS", "true"}};
   Config config = Config::read(Settings({}, settings), "");
+  config.shop.checkout.is_demo = true;
   const std::filesystem::path mark = config.data_dir / "demo";
   if (std::filesystem::exists(database_file(config)) && !std::filesystem::exists(mark)) {
     throw Fatal(
@@ -84,16 +85,28 @@ Task<Result<http::Response>> pay_for_practice(ShopNode& server, const http::Call
   co_return http::json_response(200, json::object().field("result", *result).end_object().take());
 }
 
+// What the risk log holds about one of the buyer's orders, for the panel that tries to break the shop.
+Result<http::Response> show_interceptions(store::Reader& reader, const http::Call& call) {
+  const auto order = shop::read_visible_order(reader, call.path_values[0], call.caller.user_id);
+  if (!order) return fail(order);
+  const auto rows = reader.select<risk::InterceptionRow>("order_no = ? ORDER BY id LIMIT 1000", {order->order_no});
+  const auto write = [](json::Writer& out, const risk::InterceptionRow& row) {
+    out.field("layer", row.layer).field("count", row.count);
+  };
+  return http::json_response(200, json::object().objects("data", rows, write).end_object().take());
+}
+
 void print_welcome(const Config& config) {
   fmt::print(R"(
 The demo shop is open. Press Ctrl+C to close it.
 
+  Checkout   http://{0}/
   API        http://{0}/v1  (described at /openapi.yaml)
   Operators  http://{1}/admin/v1
   Keys       {2}
   On sale    gift-card, mouse-pad, duo-hour; coupon WELCOME
 
-The README has a few curl lines to try.
+Open the checkout in a browser, and try to break it.
 
 )",
              config.listen.text(), config.admin_listen.text(), secrets_file(config).string());
@@ -109,6 +122,7 @@ int demo(const DemoOptions& options) {
   if (storage.run(storage.store.write(stock_shelves))) import_sample_keys(server);
   server.node.api.serve("POST /v1/demo/cashier/{order_no}", http::Role::buyer,
                         [&](http::Call& call) { return pay_for_practice(server, call); });
+  server.node.api.read("GET /v1/demo/orders/{order_no}/interceptions", http::Role::buyer, show_interceptions);
   server.run([&] { print_welcome(server.node.config); });
   return 0;
 }

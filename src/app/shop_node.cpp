@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "app/data_folder.hpp"
 #include "http/site.hpp"
+#include "shop/checkout/routes.hpp"
 #include "shop/features.hpp"
 
 namespace orderonce::embedded {
@@ -16,6 +17,19 @@ Task<Result<http::Response>> show_openapi(http::Call& /*call*/) {
   co_return http::typed_response(200, "application/yaml", std::string(embedded::kOpenApi));
 }
 
+Task<Result<http::Response>> show_client(http::Call& call) { co_return http::client_script(call.request.headers); }
+
+void add_checkout(Node& node, const shop::Shop& shop) {
+  const shop::CheckoutSettings& checkout = shop.settings.checkout;
+  if (!checkout.login_url.empty() && !node.config.secrets.jwt_secret.is_set()) {
+    throw Fatal("setting checkout.login_url needs secrets.jwt_secret, with which that login signs its JWTs");
+  }
+  shop::add_checkout_routes(shop, node.api);
+  http::add_page_routes(node.public_routes, "checkout");
+  node.public_routes.add(std::string("GET ").append(http::kClientPath), show_client);
+  node.public_routes.share_with(checkout.cors_origins);
+}
+
 }  // namespace
 
 ShopNode::ShopNode(Config config)
@@ -24,7 +38,7 @@ ShopNode::ShopNode(Config config)
   for (const shop::Feature& feature : shop::all_features()) feature.install(shop, node.api, node.jobs);
   node.public_routes.add("GET /openapi.yaml", show_openapi);
   node.admin_routes.add("GET /openapi.yaml", show_openapi);
-  http::add_page_routes(node.public_routes, "checkout");
+  add_checkout(node, shop);
 }
 
 void ShopNode::run(const std::function<void()>& on_ready) {

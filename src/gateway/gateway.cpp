@@ -4,6 +4,7 @@
 #include "gateway/path.hpp"
 #include "gateway/relay.hpp"
 #include "http/problem.hpp"
+#include "http/site.hpp"
 
 namespace orderonce::gateway {
 namespace {
@@ -88,6 +89,10 @@ Task<Result<void>> Gateway::dispatch(http::Exchange& exchange) {
   http::Request& request = exchange.request();
   if (auto settled = settle_target(request); !settled) co_return settled;
   if (request.path() == kTokenPath) co_return co_await issue_token(exchange);
+  if (request.path() == http::kClientPath) {
+    co_await exchange.respond(http::client_script(request.headers));
+    co_return {};
+  }
 
   std::optional<std::vector<std::string>> path;
   for (std::size_t i = 0; i < settings.routes.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "http/cors.hpp"
 
 namespace orderonce::gateway {
 namespace {
@@ -197,7 +198,7 @@ GatewaySettings GatewaySettings::read(Settings settings, const std::filesystem::
                           .jwt_public_key_file = file("jwt_public_key_file"),
                           .ca_file = file("ca_file"),
                           .preserves_host = settings.boolean("preserve_host", true),
-                          .cors_origins = settings.list("cors_origins")};
+                          .cors_origins = http::read_origins(settings, "cors_origins")};
   gateway.timeout = settings.duration("timeout", gateway.timeout);
   gateway.lease = settings.duration("lease", gateway.lease, kShortestLease);
   gateway.retention = settings.duration("retention", gateway.retention);

@@ -59,6 +59,7 @@ Task<> Router::serve(Exchange& exchange) const {
   Request& request = exchange.request();
   const auto segments = decoded_segments(request.path());
   const std::string_view method = request.method == "HEAD" ? std::string_view("GET") : request.method;
+  const bool is_shared = comes_from(origins_, request.headers);
   for (const Route& route : routes_) {
     auto values = route.pattern.method() == method ? route.pattern.match(segments) : std::nullopt;
     if (!values) continue;
@@ -67,7 +68,9 @@ Task<> Router::serve(Exchange& exchange) const {
     route.latency.Observe(std::chrono::duration<double>(tick() - start).count());
     // A handler that streams its reply has sent it already.
     if (exchange.has_responded()) co_return;
-    co_await exchange.respond(response ? std::move(*response) : problem(response.error(), request.headers));
+    if (!response) response = problem(response.error(), request.headers);
+    if (is_shared) share_answer(request.headers, *response);
+    co_await exchange.respond(std::move(*response));
     co_return;
   }
   std::string allowed;
@@ -77,6 +80,8 @@ Task<> Router::serve(Exchange& exchange) const {
   Response refusal = allowed.empty() ? problem({Code::not_found, "there is no such route"}, request.headers)
                                      : problem({Code::method_not_allowed, "use " + allowed}, request.headers);
   if (!allowed.empty()) refusal.headers.add("Allow", allowed);
+  if (is_shared && is_preflight(request)) refusal = {.status = 204};
+  if (is_shared) share_answer(request.headers, refusal);
   co_await exchange.respond(std::move(refusal));
 }
 

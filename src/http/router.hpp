@@ -4,6 +4,7 @@
 
 #include "core/metrics.hpp"
 #include "http/auth.hpp"
+#include "http/cors.hpp"
 #include "http/exchange.hpp"
 
 namespace orderonce::http {
@@ -47,6 +48,8 @@ class Router {
   explicit Router(bool is_admin) : is_admin_(is_admin) {}
 
   void add(std::string_view pattern, Handler handler);
+  // Pages on these origins may call its routes.
+  void share_with(Origins origins) { origins_ = std::move(origins); }
   Task<> serve(Exchange& exchange) const;
 
  private:
@@ -57,6 +60,7 @@ class Router {
   };
 
   bool is_admin_;
+  Origins origins_;
   std::deque<Route> routes_;
 };
 

@@ -46,10 +46,10 @@ void add_page_routes(Router& router, std::string_view folder) {
              [root](Call& call) { return show_embedded(call, root + "/assets/" + call.path_values[0]); });
 }
 
-Result<Response> client_script(const Headers& request) {
-  auto response = embedded_response(request, "client.js");
+Response client_script(const Headers& request) {
+  Response response = embedded_response(request, "client.js").value();
   // A script tag with an integrity attribute needs this.
-  if (response) response->headers.add("Access-Control-Allow-Origin", "*");
+  response.headers.add(kAllowOrigin, "*");
   return response;
 }
 

@@ -8,6 +8,7 @@ namespace orderonce::http {
 // The page in web/FOLDER, at `GET /` and `GET /assets/{file}`.
 void add_page_routes(Router& router, std::string_view folder);
 // The client guard, as a script that any site may load.
-Result<Response> client_script(const Headers& request);
+constexpr std::string_view kClientPath = "/.orderonce/client.js";
+Response client_script(const Headers& request);
 
 }  // namespace orderonce::http

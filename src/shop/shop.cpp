@@ -19,6 +19,7 @@ ShopSettings ShopSettings::read(Settings& settings) {
   shop.unpaid_orders = settings.integer("limits.unpaid_orders", shop.unpaid_orders, kCaps);
   shop.unpaid_per_address = settings.integer("limits.unpaid_per_address", shop.unpaid_per_address, kCaps);
   shop.allows_guests = settings.boolean("checkout.guests", shop.allows_guests);
+  shop.checkout = CheckoutSettings::read(settings);
   shop.channels = channels::read_channels(settings);
   if (shop.currency != "CNY" && (shop.channels.contains("wechat") || shop.channels.contains("alipay"))) {
     settings.reject("currency", "must be CNY to take payments through WeChat Pay or Alipay");

@@ -4,6 +4,7 @@
 #include "core/crypto.hpp"
 #include "core/settings.hpp"
 #include "core/workers.hpp"
+#include "shop/checkout/settings.hpp"
 #include "store/store.hpp"
 
 namespace orderonce::shop {
@@ -18,6 +19,7 @@ struct ShopSettings {
   std::int64_t unpaid_orders = 5;
   std::int64_t unpaid_per_address = 20;
   bool allows_guests = false;
+  CheckoutSettings checkout;
   channels::Channels channels;
   Millis query_after = 10s;
   Millis refund_overdue = 72h;

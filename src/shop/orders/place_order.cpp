@@ -1,37 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "shop/orders/buyer.hpp"
 #include "shop/orders/lifecycle.hpp"
 #include "shop/orders/routes.hpp"
 
 namespace orderonce::shop {
 namespace {
-
-constexpr std::size_t kMaxItems = 200;
-constexpr std::size_t kMaxMetadataSize = 16 << 10;
-
-OrderRequest read_request(Fields& body) {
-  OrderRequest request{.coupon = body.optional_text("coupon").value_or(""),
-                       .provider_id = body.optional_text("provider_id").value_or(""),
-                       .expected_amount = body.optional_integer("expected_amount", {0, kMaxAmount}),
-                       .repeat_of = body.optional_text("repeat_of").value_or("")};
-  body.each_object("items", kMaxItems, [&](Fields& fields) {
-    Item item{.sku = fields.text("sku"), .quantity = fields.integer("quantity", {1, kMaxQuantity})};
-    if (std::ranges::find(request.items, item.sku, &Item::sku) != request.items.end()) {
-      fields.reject("sku", "is listed twice; give one item with the whole quantity");
-    }
-    request.items.push_back(std::move(item));
-  });
-  if (const json::Value* metadata = body.optional_value("metadata")) {
-    request.metadata = json::serialize(*metadata);
-    if (metadata->type != json::Value::Type::object || request.metadata.size() > kMaxMetadataSize) {
-      body.reject("metadata", fmt::format("must be an object of at most {} bytes", kMaxMetadataSize));
-    }
-  }
-  return request;
-}
 
 class PlaceOrder final : public guard::Write {
  public:
@@ -136,7 +110,7 @@ class PlaceOrder final : public guard::Write {
 
 guard::ParsedWrite place_order(const Shop& shop, const guard::Guard& guard, http::Call& call, Fields& body) {
   if (call.caller.user_id.empty()) return fail(Code::invalid_request, "X-User-Id is required: an order needs a buyer");
-  return std::make_unique<PlaceOrder>(shop.settings, read_request(body), call.caller.user_id,
+  return std::make_unique<PlaceOrder>(shop.settings, read_order_request(body), call.caller.user_id,
                                       call.caller.is_guest ? guard.address_of(call.exchange) : "");
 }
 

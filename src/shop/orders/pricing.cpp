@@ -2,8 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace orderonce::shop {
 namespace {
+
+constexpr std::size_t kMaxItems = 200;
+constexpr std::size_t kMaxMetadataSize = 16 << 10;
 
 Result<void> check_basket(const OrderRequest& request, std::span<const Product* const> products) {
   for (std::size_t i = 0; i < products.size(); ++i) {
@@ -34,6 +39,27 @@ Result<Money> discount_for(const OrderRequest& request, const Offer& offer, Mone
 }
 
 }  // namespace
+
+OrderRequest read_order_request(Fields& body) {
+  OrderRequest request{.coupon = body.optional_text("coupon").value_or(""),
+                       .provider_id = body.optional_text("provider_id").value_or(""),
+                       .expected_amount = body.optional_integer("expected_amount", {0, kMaxAmount}),
+                       .repeat_of = body.optional_text("repeat_of").value_or("")};
+  body.each_object("items", kMaxItems, [&](Fields& fields) {
+    Item item{.sku = fields.text("sku"), .quantity = fields.integer("quantity", {1, kMaxQuantity})};
+    if (std::ranges::find(request.items, item.sku, &Item::sku) != request.items.end()) {
+      fields.reject("sku", "is listed twice; give one item with the whole quantity");
+    }
+    request.items.push_back(std::move(item));
+  });
+  if (const json::Value* metadata = body.optional_value("metadata")) {
+    request.metadata = json::serialize(*metadata);
+    if (metadata->type != json::Value::Type::object || request.metadata.size() > kMaxMetadataSize) {
+      body.reject("metadata", fmt::format("must be an object of at most {} bytes", kMaxMetadataSize));
+    }
+  }
+  return request;
+}
 
 Result<Order> price_order(const OrderRequest& request, const Offer& offer, Instant time) {
   if (auto checked = check_basket(request, offer.products); !checked) return fail(checked);

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/fields.hpp"
 #include "shop/catalogue/coupon.hpp"
 #include "shop/orders/order.hpp"
 
@@ -15,6 +16,8 @@ struct OrderRequest {
   std::string repeat_of;
   std::string metadata;
 };
+
+OrderRequest read_order_request(Fields& body);
 
 // The rows that a request names. Null where there is none.
 struct Offer {

@@ -4,8 +4,8 @@ info:
   version: 0.1.0
   description: >-
     The gateway's own routes. Those under /admin/v1 are on the admin listener. The token route is on the public
-    listener, where every other path belongs to the backend. The routes for alerts, interceptions and events are the
-    order service's.
+    listener, where every other path belongs to the backend. The routes for alerts, interceptions and events, and
+    the console's login, logout, status and figures, are the order service's.
   license: { name: Apache-2.0, identifier: Apache-2.0 }
 servers:
   - url: http://127.0.0.1:8081

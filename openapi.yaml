@@ -25,6 +25,7 @@ tags:
   - { name: Card keys }
   - { name: Risk }
   - { name: Events }
+  - { name: Console }
   - { name: Operations }
 
 paths:
@@ -157,6 +158,17 @@ paths:
       parameters: [*orderNo, *key]
       requestBody: *byProvider
       responses: { "200": *order, default: *problem }
+  /admin/v1/providers:
+    get:
+      tags: [Fulfilment]
+      operationId: listProviders
+      summary: List the providers who have a ledger, by id
+      parameters: [*limit, *cursor]
+      responses:
+        "200":
+          description: A page of providers
+          content: { application/json: { schema: { $ref: "#/components/schemas/ProviderPage" } } }
+        default: *problem
   /admin/v1/providers/{id}/ledger:
     get:
       tags: [Fulfilment]
@@ -577,6 +589,79 @@ paths:
       parameters: [*receiver, *key]
       responses: { "200": *receiverChanged, default: *problem }
 
+  /admin/v1/login:
+    post:
+      tags: [Console]
+      operationId: logIn
+      summary: Begin a session of the console
+      description: Later requests send the cookie, and the token as X-Console-Token. Neither works alone.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { type: object, required: [admin_key], properties: { admin_key: { type: string } } } }
+      responses:
+        "201":
+          description: The session
+          headers: { Set-Cookie: { required: true, schema: { type: string } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Session" } } }
+        default: *problem
+  /admin/v1/logout:
+    post:
+      tags: [Console]
+      operationId: logOut
+      summary: End the session that sends this, on every node
+      responses: { "200": { $ref: "#/components/responses/Ok" }, default: *problem }
+  /admin/v1/status:
+    get:
+      tags: [Console]
+      operationId: getStatus
+      summary: Read what this node is, and how its database and Redis fare
+      responses:
+        "200":
+          description: The status
+          content: { application/json: { schema: { $ref: "#/components/schemas/NodeStatus" } } }
+        default: *problem
+  /admin/v1/figures:
+    get:
+      tags: [Console]
+      operationId: getFigures
+      summary: Count orders, payments and interceptions over time, a few seconds behind
+      parameters:
+        - { name: from, in: query, required: true, description: On a quarter hour, schema: { type: string } }
+        - { name: step, in: query, description: A multiple of 15m, schema: { type: string, default: 1h } }
+        - { name: steps, in: query, schema: { type: integer, minimum: 1, maximum: 400, default: 24 } }
+      responses:
+        "200":
+          description: A number for each step in each series
+          content: { application/json: { schema: { $ref: "#/components/schemas/Figures" } } }
+        default: *problem
+  /admin/v1/orders/search:
+    post:
+      tags: [Console]
+      operationId: searchOrders
+      summary: Find orders by a number, buyer, key, card key or transaction id
+      description: It changes nothing. The text is in the body because it may be a card key.
+      requestBody:
+        required: true
+        content: { application/json: { schema: { type: object, required: [text], properties: { text: { type: string } } } } }
+      responses:
+        "200":
+          description: Up to 20 orders for each way to match
+          content: { application/json: { schema: { $ref: "#/components/schemas/Matches" } } }
+        default: *problem
+  /admin/v1/orders/{order_no}/timeline:
+    get:
+      tags: [Console]
+      operationId: getTimeline
+      summary: List all that happened to an order, oldest first
+      parameters: [*orderNo]
+      responses:
+        "200":
+          description: Up to 100 entries of each kind
+          content: { application/json: { schema: { $ref: "#/components/schemas/Timeline" } } }
+        default: *problem
+
   /healthz:
     get:
       tags: [Operations]
@@ -782,6 +867,7 @@ components:
       properties:
         paid_at: &timeOrNull { type: [string, "null"], format: date-time }
         keys: { type: array, items: *text, description: "The card keys, once delivered, in the order of the items" }
+        left_to_refund: { $ref: "#/components/schemas/Money", description: Pending refunds count as made }
         payments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         refunds: { type: array, items: { $ref: "#/components/schemas/Refund" } }
     OrderPage:
@@ -844,6 +930,12 @@ components:
             required: [id, order_no, kind, net, commission, earning, created_at]
             properties:
               { id: *text, order_no: *text, kind: *text, net: *change, commission: *change, earning: *change, created_at: *time }
+    ProviderPage:
+      allOf: *page
+      properties:
+        data:
+          type: array
+          items: { type: object, required: [provider_id, last_entry_at], properties: { provider_id: *text, last_entry_at: *time } }
     NewRefund:
       type: object
       required: [amount]
@@ -1057,3 +1149,66 @@ components:
         failing_since: *timeOrNull
         last_error: *textOrNull
     ReceiverPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Receiver" } } } }
+
+    Session: { type: object, required: [token, expires_at], properties: { token: *text, expires_at: *time } }
+    NodeStatus:
+      type: object
+      required: [service, version, currency, database, redis]
+      properties:
+        service: { enum: [shop, gateway] }
+        version: *text
+        currency: *text
+        database:
+          type: object
+          properties: { kind: { enum: [sqlite, mysql] }, time: *time, read_ms: *count, queued_writes: *count }
+        redis: { type: [object, "null"], properties: { up: { type: boolean }, last_failure: *textOrNull } }
+    Figures:
+      type: object
+      required: [orders, payments, revenue, requests, interceptions_by_cause, interceptions_by_layer]
+      properties:
+        orders: &series { type: array, items: *count }
+        payments: { type: array, items: *count, description: Those that paid an order }
+        revenue: { type: array, items: *count, description: "Their amounts, before refunds" }
+        requests: { type: array, items: *count, description: Those that a gateway guarded }
+        interceptions_by_cause: { type: object, additionalProperties: *series }
+        interceptions_by_layer: { type: object, additionalProperties: *series }
+    Matches:
+      type: object
+      required: [data, stray_payments, has_more]
+      properties:
+        data:
+          type: array
+          items:
+            allOf: [{ $ref: "#/components/schemas/Order" }]
+            required: [matched_by]
+            properties:
+              matched_by: { enum: [order_no, refund_no, attempt_no, transaction_id, card_key, request_no, user_id] }
+        stray_payments:
+          { type: array, items: { $ref: "#/components/schemas/Payment" }, description: Those that name no order of this shop }
+        has_more: { type: boolean }
+    Timeline:
+      type: object
+      required: [data, has_more]
+      properties:
+        data:
+          type: array
+          items:
+            type: object
+            required: [at, kind]
+            properties:
+              at: *time
+              kind: { enum: [step, payment, refund, repeat, action, alert], description: The member that follows }
+              step:
+                type: object
+                required: [type, event]
+                properties:
+                  type: { type: string, examples: [order.paid] }
+                  event:
+                    description: Null once it is past retention.events
+                    oneOf: [{ type: "null" }, { $ref: "#/components/schemas/EventWithDeliveries" }]
+              payment: { $ref: "#/components/schemas/Payment" }
+              refund: { $ref: "#/components/schemas/Refund" }
+              repeat: { $ref: "#/components/schemas/Interception" }
+              action: { $ref: "#/components/schemas/Action" }
+              alert: { $ref: "#/components/schemas/Alert" }
+        has_more: { type: boolean }

@@ -66,6 +66,7 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .risk = risk::RiskSettings::read(settings),
       .shop = shop::ShopSettings::read(settings),
       .gateway = gateway::GatewaySettings::read(settings.table("gateway"), folder),
+      .console = console::ConsoleSettings::read(settings),
       .rotating = settings.secrets(),
   };
   try {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "app/console/console.hpp"
 #include "core/log.hpp"
 #include "events/events.hpp"
 #include "gateway/settings.hpp"
@@ -47,6 +48,7 @@ struct Config {
   risk::RiskSettings risk;
   shop::ShopSettings shop;
   gateway::GatewaySettings gateway;
+  console::ConsoleSettings console;
   // Every secret that can be rotated, whichever feature holds it.
   std::vector<Secret> rotating;
   // From the same file and environment. Empty if it came from neither.

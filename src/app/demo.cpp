@@ -102,7 +102,7 @@ The demo shop is open. Press Ctrl+C to close it.
 
   Checkout   http://{0}/
   API        http://{0}/v1  (described at /openapi.yaml)
-  Operators  http://{1}/admin/v1
+  Console    http://{1}/  (log in with ORDERONCE_SECRETS_ADMIN_KEY, from the file below)
   Keys       {2}
   On sale    gift-card, mouse-pad, duo-hour; coupon WELCOME
 

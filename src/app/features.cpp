@@ -1,5 +1,6 @@
 #include "app/features.hpp"
 
+#include "app/console/console.hpp"
 #include "events/outbox.hpp"
 #include "gateway/records.hpp"
 #include "risk/monitor.hpp"
@@ -11,6 +12,7 @@ std::vector<store::Schema> all_schemas() {
   std::vector schemas{store::store_schema(), guard::guard_schema(), events::events_schema(), risk::risk_schema()};
   for (const shop::Feature& feature : shop::all_features()) schemas.push_back(feature.schema);
   schemas.push_back(gateway::gateway_schema());
+  schemas.push_back(console::console_schema());
   return schemas;
 }
 

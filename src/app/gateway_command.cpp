@@ -1,5 +1,5 @@
 #include "app/commands.hpp"
-#include "app/node.hpp"
+#include "app/console.hpp"
 #include "gateway/gateway.hpp"
 
 namespace orderonce::embedded {
@@ -37,7 +37,8 @@ int gateway(const std::string& config_file, const GatewayOptions& options) {
   orderonce::gateway::Gateway proxy(node.config.gateway, node.config.secrets.jwt_secret, node.storage.master, node.api,
                                     node.jobs);
   node.admin_routes.add("GET /openapi.yaml", show_gateway_openapi);
-  node.run([&](http::Exchange& exchange) { return proxy.serve(exchange); });
+  const console::Console console = open_console(node, console::Service::gateway);
+  node.run([&](http::Exchange& exchange) { return proxy.serve(exchange); }, [&] { announce_console(node.config); });
   if (!run_blocking(node.storage.loops.at(0), proxy.finish())) log::warning("gateway_records_not_written");
   return 0;
 }

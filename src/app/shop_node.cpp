@@ -1,6 +1,8 @@
 #include "app/shop_node.hpp"
 
 #include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/console/order_views.hpp"
 #include "app/data_folder.hpp"
 #include "http/site.hpp"
 #include "shop/checkout/routes.hpp"
@@ -33,9 +35,12 @@ void add_checkout(Node& node, const shop::Shop& shop) {
 }  // namespace
 
 ShopNode::ShopNode(Config config)
-    : node(std::move(config)), shop(node.config.shop, node.storage.store, node.storage.workers, node.storage.master) {
+    : node(std::move(config)),
+      shop(node.config.shop, node.storage.store, node.storage.workers, node.storage.master),
+      console(open_console(node, console::Service::shop)) {
   required_secret(node.config.secrets.api_key, "api_key");
   for (const shop::Feature& feature : shop::all_features()) feature.install(shop, node.api, node.jobs);
+  console::add_order_views(shop, node.config.events.receivers, node.api);
   node.public_routes.add("GET /openapi.yaml", show_openapi);
   node.admin_routes.add("GET /openapi.yaml", show_openapi);
   add_checkout(node, shop);
@@ -47,7 +52,8 @@ void ShopNode::run(const std::function<void()>& on_ready) {
 
 int serve(const std::string& config_file) {
   prepare_process_for_serving();
-  ShopNode(load_config(config_file)).run();
+  ShopNode server(load_config(config_file));
+  server.run([&] { announce_console(server.node.config); });
   return 0;
 }
 

@@ -13,6 +13,7 @@ class ShopNode {
 
   Node node;
   shop::Shop shop;
+  console::Console console;
 };
 
 }  // namespace orderonce::app

@@ -119,6 +119,10 @@ class EventWrite : public guard::Write {
 
 }  // namespace
 
+std::string event_with_deliveries(store::Reader& reader, Configured configured, const Message& message) {
+  return json::object_of(message, Deliveries(reader, configured, {&message, 1}));
+}
+
 void write_retry_state(json::Writer& out, const Retry& retry) {
   out.field("status", retry.due_at ? "retrying" : "discarded")
       .field("attempts", retry.attempts)
@@ -142,8 +146,7 @@ void add_event_routes(guard::Api& api, Configured configured) {
            [configured](store::Reader& reader, const http::Call& call) -> Result<http::Response> {
              const auto message = find_anywhere(reader, call.path_values[0]);
              if (!message) return fail(message);
-             const Deliveries deliveries(reader, configured, {&*message, 1});
-             return http::json_response(200, json::object_of(*message, std::cref(deliveries)));
+             return http::json_response(200, event_with_deliveries(reader, configured, *message));
            });
 
   const auto wishing = [&store = api.guard().store, configured](EventWrite::Wish wish) {

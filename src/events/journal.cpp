@@ -17,6 +17,8 @@ constexpr std::int64_t kPagesAtOnce = 32;
 constexpr std::int64_t kSearchedAtOnce = 200'000;
 // How far the clock of the node that emitted an event may lag behind that of the node that made its order.
 constexpr Millis kClockSlack = 1h;
+// From the start of a batch to its last event, with room for one that waited for a lock.
+constexpr Millis kLongestBatch = 1min;
 constexpr Id kLastId = std::numeric_limits<Id>::max();
 constexpr std::string_view kOrderMember = R"("order_no":")";
 
@@ -192,6 +194,25 @@ std::optional<Message> find_event(store::Reader& reader, std::string_view id) {
       "id >= ? AND lowest_event <= ? AND INSTR(entries, ?) > 0 ORDER BY id LIMIT 1", {*event_id, *event_id, needle},
       [&](const Page& page) { page.unpack_into(found, [&](const Message& message) { return message.id == id; }); });
   return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::optional<Message> find_order_event(store::Reader& reader, std::string_view order_no, std::string_view type,
+                                        Id from) {
+  const std::string needle = json::Writer().field("order_no", order_no).take();
+  const auto ids_in = [from](Millis span) { return first_id_at(time_of(from) + span); };
+  std::vector<Message> found;
+  reader.each<Page>("id >= ? AND id < ? AND lowest_event < ? AND INSTR(entries, ?) > 0 ORDER BY id LIMIT 1",
+                    {from, ids_in(kClockSlack), ids_in(kLongestBatch), fmt::format(" {} {{{}", type, needle)},
+                    [&](const Page& page) {
+                      page.unpack_into(found, [&](const Message& message) {
+                        return message.event_id() >= from && message.type == type && message.data.contains(needle);
+                      });
+                    });
+  if (!found.empty()) return found.front();
+  const auto unfiled =
+      reader.select<Event>("id >= ? AND id < ? AND type = ? AND INSTR(data, ?) > 0 ORDER BY id LIMIT 1",
+                           {from, ids_in(kLongestBatch), type, needle});
+  return unfiled.empty() ? std::nullopt : std::optional(Message::of(unfiled.front()));
 }
 
 Listing list_events(store::Reader& reader, const http::Page& page, std::string_view order_no) {

@@ -44,6 +44,10 @@ Backlog backlog_after(store::Reader& reader, Id position);
 
 std::optional<Message> find_event(store::Reader& reader, std::string_view id);
 
+// An order's first event of that type from that id on. Quick if the id is the event's own, or just before it.
+std::optional<Message> find_order_event(store::Reader& reader, std::string_view order_no, std::string_view type,
+                                        Id from);
+
 struct Listing {
   std::vector<Message> messages;
   std::optional<Id> next;

@@ -51,8 +51,8 @@ constexpr std::string_view kRetries = R"(CREATE TABLE event_retries (
 
 }  // namespace
 
-void emit(store::Batch& batch, std::string_view type, std::string data) {
-  batch.insert(Event{.id = new_id(), .type = std::string(type), .data = std::move(data)});
+Id emit(store::Batch& batch, std::string_view type, std::string data) {
+  return batch.insert(Event{.id = new_id(), .type = std::string(type), .data = std::move(data)}).id;
 }
 
 const store::Schema& events_schema() {

@@ -19,7 +19,8 @@ struct Event {
   void columns(store::Columns& column) { column.fixed("id", id).fixed("type", type).fixed("data", data); }
 };
 
-void emit(store::Batch& batch, std::string_view type, std::string data);
+// Returns the id of its row.
+Id emit(store::Batch& batch, std::string_view type, std::string data);
 
 const store::Schema& events_schema();
 

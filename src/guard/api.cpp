@@ -42,7 +42,11 @@ Task<Result<http::Response>> Api::enter(const Entrance& entrance, http::Call& ca
 }
 
 Task<Result<void>> Api::admit(const Entrance& entrance, http::Call& call) const {
-  if (entrance.least != http::Role::anyone) {
+  if (call.is_on_admin_listener && entrance.least != http::Role::anyone && check_session_ &&
+      call.request.headers.find(kSessionHeader)) {
+    if (auto checked = co_await check_session_(call.request.headers); !checked) co_return checked;
+    call.caller = {.role = http::Role::admin};
+  } else if (entrance.least != http::Role::anyone) {
     auto caller = authenticator_.identify(call.request.headers, call.is_on_admin_listener);
     if (!caller) co_return fail(caller);
     if (caller->role < entrance.least) {

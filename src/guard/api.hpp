@@ -6,6 +6,7 @@ namespace orderonce::guard {
 
 constexpr std::size_t kMaxBodySize = 1 << 20;
 constexpr std::size_t kMaxFileSize = 256 << 20;
+constexpr std::string_view kSessionHeader = "X-Console-Token";
 
 // Where features declare their routes. Each request passes through: authentication, the rights of its role, the
 // size limit, the rate limits, and for a write the guard of its key. Routes under /v1 are on both listeners, and all
@@ -24,6 +25,10 @@ class Api {
   // A route whose key takes effect once.
   void write(std::string_view pattern, http::Role least, KeyRule key_rule, WriteParser parse,
              BodyKind body_kind = BodyKind::json);
+
+  // A request with `kSessionHeader` is then an operator's if `check` passes it, and only on the admin listener.
+  using SessionCheck = std::function<Task<Result<void>>(const http::Headers&)>;
+  void accept_sessions(SessionCheck check) { check_session_ = std::move(check); }
 
   const Guard& guard() const { return guard_; }
   const http::Authenticator& authenticator() const { return authenticator_; }
@@ -44,6 +49,7 @@ class Api {
   const http::Authenticator& authenticator_;
   http::Router& public_routes_;
   http::Router& admin_routes_;
+  SessionCheck check_session_;
 };
 
 }  // namespace orderonce::guard

@@ -144,7 +144,7 @@ class MemoryGate final : public Gate {
       Shard& shard = shard_of(tally.name);
       const std::scoped_lock lock(shard.mutex);
       Counter& counter = shard.counters.at(tally.name, tick());
-      if (counter.total == 0) counter.until += window;
+      if (counter.total == 0) counter.until = tick() + window;
       totals.push_back(counter.total += tally.count);
     }
     co_return totals;

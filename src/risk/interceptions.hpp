@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/ids.hpp"
+#include "core/json_writer.hpp"
 #include "risk/cause.hpp"
 #include "store/table.hpp"
 
@@ -28,6 +29,7 @@ struct InterceptionRow {
   void columns(store::Columns& column);
 };
 
+void write_interception(json::Writer& out, const InterceptionRow& row);
 std::string_view reason_of(const guard::Interception& interception);
 
 // The interceptions since the last write. However many come, the rows are bounded: past a limit they lose their key,

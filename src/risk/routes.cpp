@@ -2,7 +2,6 @@
 #include "risk/monitor.hpp"
 
 namespace orderonce::risk {
-namespace {
 
 void write_interception(json::Writer& out, const InterceptionRow& row) {
   out.field("id", format_id(row.id))
@@ -17,8 +16,6 @@ void write_interception(json::Writer& out, const InterceptionRow& row) {
       .field("count", row.count)
       .field("created_at", time_of(row.id));
 }
-
-}  // namespace
 
 void add_risk_routes(guard::Api& api) {
   guard::serve_list<InterceptionRow>(api, "GET /admin/v1/interceptions", write_interception, {.filter = "user_id"});

@@ -27,13 +27,17 @@ constexpr std::string_view kAlerts = R"(CREATE TABLE alerts (
 }  // namespace
 
 const store::Schema& risk_schema() {
-  static const store::Schema schema{"risk",
-                                    {{
-                                        kInterceptions,
-                                        "CREATE INDEX interceptions_by_buyer ON interceptions (user_id, id)",
-                                        kAlerts,
-                                        "CREATE INDEX alerts_by_buyer ON alerts (user_id, id)",
-                                    }}};
+  static const store::Schema::Migration first{
+      kInterceptions,
+      "CREATE INDEX interceptions_by_buyer ON interceptions (user_id, id)",
+      kAlerts,
+      "CREATE INDEX alerts_by_buyer ON alerts (user_id, id)",
+  };
+  static const store::Schema::Migration by_order{
+      "CREATE INDEX interceptions_by_order ON interceptions (order_no, id)",
+      "CREATE INDEX alerts_by_order ON alerts (order_no, id)",
+  };
+  static const store::Schema schema{"risk", {first, by_order}};
   return schema;
 }
 

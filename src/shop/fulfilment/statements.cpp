@@ -36,6 +36,26 @@ Result<http::Response> show_ledger(store::Reader& reader, const http::Call& call
   return http::json_response(200, out.end_object().take());
 }
 
+// Those who have an entry. Each is one step along the index, however many entries they have.
+Result<http::Response> list_providers(store::Reader& reader, const http::Call& call) {
+  struct Provider {
+    std::string id;
+    store::Key key() const { return id; }
+  };
+  const auto page = http::Page::by_name(call.query);
+  if (!page) return fail(page);
+  std::vector<Provider> providers;
+  for (std::string after = page->after; std::ssize(providers) < page->rows_to_read(); after = providers.back().id) {
+    const auto next = reader.select<LedgerEntry>("provider_id > ? ORDER BY provider_id LIMIT 1", {after});
+    if (next.empty()) break;
+    providers.push_back({next.front().provider_id});
+  }
+  return page->respond(providers, [&](json::Writer& out, const Provider& provider) {
+    const Id newest = reader.integer("SELECT MAX(id) FROM ledger WHERE provider_id = ?", {provider.id});
+    out.field("provider_id", provider.id).field("last_entry_at", time_of(newest));
+  });
+}
+
 struct Period {
   Id first = 0;
   Id end = kAfterAllIds;
@@ -84,6 +104,7 @@ Result<http::Response> download_statement(store::Reader& reader, const http::Cal
 }  // namespace
 
 void add_statement_routes(guard::Api& api) {
+  api.read("GET /admin/v1/providers", http::Role::admin, list_providers);
   api.read("GET /admin/v1/providers/{id}/ledger", http::Role::admin, show_ledger);
   api.read("GET /admin/v1/providers/{id}/statement", http::Role::admin, download_statement);
 }

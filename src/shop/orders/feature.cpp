@@ -99,7 +99,9 @@ Feature orders_feature() {
       "ALTER TABLE buyers ADD COLUMN blocked {int} NOT NULL DEFAULT 0",
       "CREATE TABLE blocks (user_id {name} PRIMARY KEY, note {text} NOT NULL, blocked_at {int} NOT NULL) {keyed_table}",
   };
-  return {.schema = {"orders", {first, blocking}}, .checks = order_checks(), .install = install_orders};
+  return {.schema = {"orders", {first, blocking, {"ALTER TABLE orders ADD COLUMN steps {text}"}}},
+          .checks = order_checks(),
+          .install = install_orders};
 }
 
 }  // namespace orderonce::shop

@@ -57,7 +57,10 @@ void emit_order_event(store::Batch& batch, std::string_view type, const Order& o
       .field("currency", order.currency);
   if (!order.provider_id.empty()) data.field("provider_id", order.provider_id);
   if (order.failure) data.field("failure", order.failure);
-  events::emit(batch, type, data.end_object().take());
+  const Id event_id = events::emit(batch, type, data.end_object().take());
+  if (type != "order.created" && type != "order.paid" && type != "order.completed") {
+    batch.edit(order).note_step(event_id, type);
+  }
 }
 
 void move_to(store::Batch& batch, const Order& order, Status status) {

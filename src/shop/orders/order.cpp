@@ -88,7 +88,19 @@ void Order::columns(store::Columns& column) {
       .changing("refunding", refunding)
       .changing("former_providers", former_providers)
       .changing("completed_at", completed_at)
-      .changing("failure", failure);
+      .changing("failure", failure)
+      .changing("steps", steps);
+}
+
+void Order::note_step(Id event_id, std::string_view type) { steps += fmt::format("{} {}\n", event_id, type); }
+
+std::vector<Step> Order::noted_steps() const {
+  std::vector<Step> noted;
+  for (std::string_view rest = steps; !rest.empty();) {
+    const Id event_id = parse_integer(take_until(rest, ' ')).value_or(0);
+    noted.push_back({event_id, std::string(take_until(rest, '\n'))});
+  }
+  return noted;
 }
 
 void OrderByKey::columns(store::Columns& column) {

@@ -22,6 +22,12 @@ struct Item {
 std::string pack(const std::vector<Item>& items);
 void unpack(std::string_view text, std::vector<Item>& items);
 
+// Something that happened to an order.
+struct Step {
+  Id event_id = 0;
+  std::string type;  // of that event
+};
+
 // Its key, its items and all that its first reply showed are on this one row, which is most of what an order costs.
 struct Order {
   static constexpr store::TableSpec kTable{"orders", store::LockOrder::orders};
@@ -58,6 +64,11 @@ struct Order {
   std::optional<Instant> completed_at;
   // It outlasts a refund that fails, so that what was given up is not delivered after all.
   std::optional<Failure> failure;
+  // A line for each event whose time no other column gives, so that an order's events are found with no index.
+  std::string steps;
+
+  void note_step(Id event_id, std::string_view type);
+  std::vector<Step> noted_steps() const;
 
   std::string_view request_no() const { return std::string_view(request_key).substr(0, request_key.find('\t')); }
   bool is_closed_unpaid() const { return status == Status::cancelled || status == Status::expired; }

@@ -92,7 +92,7 @@ Result<http::Response> show_order(const Shop& shop, store::Reader& reader, const
 
   json::Writer out = json::object();
   write_order(out, order);
-  out.field("paid_at", order.paid_at).name("keys").begin_array();
+  out.field("paid_at", order.paid_at).field("left_to_refund", order.left_to_refund()).name("keys").begin_array();
   for (const std::string& key : delivered_keys(shop, reader, order)) out.value(key);
   out.end_array()
       .objects("payments", reader.select<Payment>("order_id = ? ORDER BY id", {order.id}), write_payment)

@@ -53,7 +53,8 @@ void emit_refund_event(store::Batch& batch, std::string_view type, const Refund&
       .field("transaction_id", payment.transaction_id)
       .field("amount", refund.amount)
       .field("currency", payment.currency);
-  events::emit(batch, type, data.end_object().take());
+  const Id event_id = events::emit(batch, type, data.end_object().take());
+  if (payment.order_id) batch.edit(batch.get<Order>(*payment.order_id)).note_step(event_id, type);
 }
 
 // The one place where a refund's status changes, so that its order's totals and its cases follow.

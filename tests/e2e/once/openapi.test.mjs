@@ -1,6 +1,7 @@
 // A new route needs its lines in openapi.yaml and one successful call in a tour below.
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { logIn, pastDay } from '../support/console.mjs';
 import { DELIVERY_MS, webhook } from '../support/events.mjs';
 import {
   basket,
@@ -17,6 +18,8 @@ import {
 import { assertConforms, OPENAPI, OPERATIONS } from '../support/openapi.mjs';
 
 const SETTINGS = '[checkout]\nguests = true';
+// They are no part of the API.
+const PAGES = ['GET /', 'GET /assets/{file}'];
 
 // They run in turn on one shop. Every call that they make is checked.
 const TOURS = {
@@ -95,6 +98,13 @@ const TOURS = {
     await shop.admin('POST', `/key-batches/${(await shop.list('/key-batches?sku=k'))[0].batch_id}/withdraw`);
   },
 
+  async console(shop) {
+    for (const text of ['ann', 'first']) await shop.admin('POST', '/orders/search', { text });
+    for (const { order_no } of await shop.orders()) await shop.admin('GET', `/orders/${order_no}/timeline`);
+    for (const path of ['/status', `/figures${pastDay()}`, '/providers']) await shop.admin('GET', path);
+    await send(shop.adminPort, 'POST', '/admin/v1/logout', { headers: await logIn(shop) });
+  },
+
   async operations(shop) {
     for (const path of ['/cases?state=open', '/interceptions', '/alerts', '/actions'])
       await eventually(`${path} has rows`, async () => (await shop.list(path)).length > 0);
@@ -153,10 +163,7 @@ test('every route that the server has is described', async (t) => {
   const { text } = await send(shop.adminPort, 'GET', '/metrics');
   const served = [...text.matchAll(/^orderonce_request_seconds_count\{route="(.+)"\}/gm)].map(([, route]) => route);
   assert.ok(served.includes('POST /v1/orders'));
-  assert.deepEqual(
-    served.filter((route) => !OPERATIONS.some(({ name }) => name === route)),
-    [],
-  );
+  assert.deepEqual(served.filter((route) => !OPERATIONS.some(({ name }) => name === route)).sort(), PAGES);
 });
 
 test('the check notices a missing, mistyped or undescribed member', () => {

@@ -28,10 +28,9 @@ std::string secrets_to_keep(Config config, std::string_view proof) {
   Secrets kept = folder_secrets(config);
   kept.master_key = config.secrets.master_key;
   std::string lines = lines_for_missing(kept, Secrets());
-  if (parse_secrets(lines, "the master key").master_key != kept.master_key) {
-    throw Fatal(
-        "setting secrets.master_key has spaces or quotes at its ends; keep it yourself, and pass --without-secrets");
-  }
+  // A key with a line break, or both kinds of quote, would not come back as it is.
+  const std::string unfit = "setting secrets.master_key does not fit in secrets.env, so pass --without-secrets";
+  if (parse_secrets(lines, unfit).master_key != kept.master_key) throw Fatal(unfit);
   return lines;
 }
 

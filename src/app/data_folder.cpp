@@ -13,6 +13,16 @@ constexpr auto kStoredNames = std::to_array<std::string_view>(
      "ORDERONCE_SECRETS_OLD_ADMIN_KEY", "ORDERONCE_SECRETS_JWT_SECRET", "ORDERONCE_SECRETS_OLD_JWT_SECRET",
      "ORDERONCE_SECRETS_MASTER_KEY"});
 
+// One word, or a text in quotes, and then perhaps a comment.
+std::optional<std::string_view> stored_value(std::string_view text) {
+  const bool is_quoted = text.starts_with('"') || text.starts_with('\'');
+  const std::size_t end = is_quoted ? text.find(text.front(), 1) : std::min(text.find_first_of(" \t\r"), text.size());
+  if (end == std::string_view::npos) return std::nullopt;
+  const std::string_view after = trim_unicode(text.substr(is_quoted ? end + 1 : end));
+  if (!after.empty() && !after.starts_with('#')) return std::nullopt;
+  return is_quoted ? text.substr(1, end - 1) : trim_unicode(text.substr(0, end));
+}
+
 std::string stored_secrets(const Config& config) {
   return std::filesystem::exists(secrets_file(config)) ? read_file(secrets_file(config), 1 << 20) : "";
 }
@@ -42,16 +52,15 @@ Secrets parse_secrets(std::string_view text, std::string_view source) {
   int number = 0;
   for (const std::string_view line : split(text, '\n')) {
     ++number;
-    std::string_view value = trim_unicode(line);
-    if (value.empty() || value.starts_with('#')) continue;
-    const std::string_view name = trim_unicode(take_until(value, '='));
-    value = trim_unicode(value);
-    const bool is_quoted = value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+    std::string_view rest = trim_unicode(line);
+    if (rest.empty() || rest.starts_with('#')) continue;
+    const std::string_view name = trim_unicode(take_until(rest, '='));
+    const auto value = stored_value(trim_unicode(rest));
     // A mistyped line must not pass for a rotation, which would shut out the callers that still use the old key.
-    if (std::ranges::count(kStoredNames, name) == 0 ||
-        !variables.emplace(name, is_quoted ? value.substr(1, value.size() - 2) : value).second) {
-      throw Fatal(fmt::format("{}, line {}: expected a name such as {}, given once, then = and its value", source,
-                              number, kStoredNames.front()));
+    if (std::ranges::count(kStoredNames, name) == 0 || !value || !variables.emplace(name, *value).second) {
+      throw Fatal(
+          fmt::format("{}, line {}: expected a name such as {}, given once, then = and one word or a text in quotes",
+                      source, number, kStoredNames.front()));
     }
   }
   try {
@@ -64,17 +73,21 @@ Secrets parse_secrets(std::string_view text, std::string_view source) {
 // Written as a shell or systemd reads them, and as nodes on MySQL take them.
 std::string lines_for_missing(const Secrets& secrets, const Secrets& present) {
   std::string lines;
+  const auto add_line = [&](std::string_view name, std::string_view value) {
+    std::string_view quote;
+    if (stored_value(value) != value) quote = value.contains('\'') ? "\"" : "'";
+    lines += fmt::format("ORDERONCE_SECRETS_{0}={1}{2}{1}\n", name, quote, value);
+  };
   const auto add = [&](std::string_view name, Secret Secrets::* member) {
     if ((present.*member).is_set()) return;
-    for (std::string_view age; const Secret::Value& value : (secrets.*member).values()) {
-      lines += fmt::format("ORDERONCE_SECRETS_{}{}={}\n", std::exchange(age, "OLD_"), name, value.bytes);
+    for (std::string age; const Secret::Value& value : (secrets.*member).values()) {
+      add_line(std::exchange(age, "OLD_").append(name), value.bytes);
     }
   };
   add("API_KEY", &Secrets::api_key);
   add("ADMIN_KEY", &Secrets::admin_key);
   add("JWT_SECRET", &Secrets::jwt_secret);
-  if (secrets.master_key && !present.master_key)
-    lines += fmt::format("ORDERONCE_SECRETS_MASTER_KEY={}\n", *secrets.master_key);
+  if (secrets.master_key && !present.master_key) add_line("MASTER_KEY", *secrets.master_key);
   return lines;
 }
 

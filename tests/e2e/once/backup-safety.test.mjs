@@ -156,6 +156,13 @@ test("the folder's secrets come back, and never replace those that are there", a
   );
 });
 
+test('a master key with spaces, quotes and a # comes back as it was', async (t) => {
+  const shop = await shopWithSale(t, { secrets: { master_key: " it's a long # passphrase, 也有中文 in it " } });
+  const copy = await empty(t, { secrets: { master_key: null } });
+  await restoreInto(copy, await backUp(t, shop));
+  await shop.isIn(copy);
+});
+
 test('a backup without secrets opens no card key, and restores with the master key', async (t) => {
   const shop = await shopWithSale(t);
   const file = await backUp(t, shop, '--without-secrets');

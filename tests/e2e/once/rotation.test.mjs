@@ -182,7 +182,7 @@ test('a key that the first run made is rotated in secrets.env, and its requests 
   const submit = (key) => shop.call('ann', 'POST', '/orders', basket('a'), { ...bearer(key), 'idempotency-key': 'k' });
   const first = await submit(made);
 
-  appendFileSync(file, `# 新密钥\r\n\r\nORDERONCE_SECRETS_API_KEY = "${NEW.api}"\r\n`);
+  appendFileSync(file, `# 新密钥\r\n\r\nORDERONCE_SECRETS_API_KEY = ${NEW.api}  # since May\r\n`);
   assert.match((await reload(shop, 'secrets_not_reloaded')).cause, /secrets\.env, line 4: .* given once/);
   writeFileSync(file, `\ufeff${readFileSync(file, 'utf8').replace('_API_KEY', '_OLD_API_KEY')}`);
   assert.equal((await reload(shop)).changed, 'secrets.api_key');

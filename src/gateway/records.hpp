@@ -49,6 +49,7 @@ struct Record {
   std::vector<std::string> digests() const {
     return purchase.bytes.empty() ? std::vector{scoped_key.bytes} : std::vector{scoped_key.bytes, purchase.bytes};
   }
+  bool is_hot() const { return state == State::in_flight; }
   bool is_done() const { return state == State::answered || state == State::closed; }
 };
 

@@ -17,7 +17,7 @@ multiply() {
   for column in $(query "$1" "SELECT name FROM pragma_table_info('$2')"); do
     values+=("${given[$column]:-model.$column}")
   done
-  echo "INSERT OR REPLACE INTO $2 SELECT $(IFS=, && echo "${values[*]}") FROM $3;"
+  echo "INSERT OR FAIL INTO $2 SELECT $(IFS=, && echo "${values[*]}") FROM $3;"
 }
 
 # take_models TABLE...: the SQL that moves their real rows to real_TABLE.
@@ -41,12 +41,14 @@ scrambled() { echo "(($1) * 2654435761 % 4294967296)"; }
 ms_of() { echo "(($first_us + ($1) * $step_us) / 1000)"; }
 id_of() { echo "(($((first_us - id_epoch_us)) + ($1) * $step_us) * $ids_per_us + ($1) * 1031 % $ids_per_us)"; }
 random_hex() { echo "lower(hex(randomblob($1)))"; }
+# Three digits at a time, out of a list of all of them. Only in a blob does `substr` find its place at once.
 base32_of() {
-  local shift digits=()
-  for ((shift = 60; shift >= 0; shift -= 5)); do
-    digits+=("unicode(substr(x'$(printf %s 0123456789ABCDEFGHJKMNPQRSTVWXYZ | basenc --base16)', ($1 >> $shift & 31) + 1, 1))")
-  done
-  echo "char($(IFS=, && echo "${digits[*]}"))"
+  local digits=({0..9} {A..H} J K M N {P..T} {V..Z}) high middle shift all parts=()
+  all=$(for high in "${digits[@]}"; do for middle in "${digits[@]}"; do
+    printf %s "${digits[@]/#/$high$middle}"
+  done; done | basenc --base16 --wrap=0)
+  for shift in 45 30 15 0; do parts+=("substr(x'$all', ($1 >> $shift & 32767) * 3 + 1, 3)"); done
+  echo "printf('%d%s%s%s%s', $1 >> 60, $(IFS=, && echo "${parts[*]}"))"
 }
 
 # as_buyer NAME BUYER PATH [CURL_ARGUMENT...]
@@ -90,10 +92,10 @@ orders_sql() {
         SELECT value AS n, $(id_of value) AS new_id, $(ms_of value) AS ms, iif(value < $gap, 0, $(id_of "value - $gap")) AS before,
           iif(value % 100 = 0, 'regular', 'u' || $(scrambled "value % $buyer_count") || '-stored') AS buyer
         FROM generate_series(0, $2 - 1) LIMIT -1 OFFSET 0) LIMIT -1 OFFSET 0)
-      CROSS JOIN slots ON slot = n % 100 CROSS JOIN real_orders model ON model.rowid = model_row" \
+      CROSS JOIN model_orders model ON model.rowid = n % 100 + 1" \
     id=new_id 'order_no=digits || hex(randomblob(5))' user_id=buyer previous_id=before 'content=randomblob(16)' \
     "request_key=iif(n % 5 = 1, $(random_hex 16), 'ot_' || digits || hex(randomblob(13))) || char(9) || buyer" \
-    items=slot_items "${shifted[@]}" \
+    "${shifted[@]}" \
     "payment_key=iif(model.paid_at, printf('4200%014d%010d' || char(9) || 'wechat', ms / 3600000, $(scrambled n)), '')"
 }
 
@@ -107,17 +109,18 @@ fill_shop() {
   seed_shop "$1"
   {
     take_models orders payments buyers events
-    echo "CREATE TEMP TABLE slots (slot INTEGER PRIMARY KEY, model_row, slot_items, is_held);
-      INSERT INTO slots SELECT value, real_orders.rowid, replace(items, 'sku0', 'sku' || value), status <> 'cancelled'
-        FROM generate_series(0, 99) JOIN real_orders ON status = $status;
-      UPDATE products SET stock = supplied - $2 / 100 * (SELECT is_held FROM slots WHERE 'sku' || slot = sku);
+    echo "CREATE TEMP TABLE model_orders AS SELECT real_orders.*, 'sku' || value AS sku
+        FROM generate_series(0, 99) CROSS JOIN real_orders ON status = $status;
+      UPDATE model_orders SET items = replace(items, 'sku0', sku);
+      UPDATE products SET stock = supplied - $2 / 100 * (sku IN (SELECT sku FROM model_orders WHERE status <> 'cancelled'));
       CREATE TEMP TABLE model_events AS SELECT e.*, e.rowid AS ordinal, status, order_no AS model_no, user_id AS model_buyer
         FROM real_events e JOIN real_orders ON instr(data, order_no);"
     orders_sql "$1" "$2"
     multiply "$1" payments 'orders o CROSS JOIN real_payments model WHERE o.paid_at' "id=o.id + $ids_per_us" \
       payment_key=o.payment_key "channel='wechat'" 'transaction_id=substr(o.payment_key, 1, 28)' order_no=o.order_no \
       order_id=o.id
-    multiply "$1" buyers "orders o CROSS JOIN real_buyers model ON model.rowid = 1 WHERE o.id >= $(id_of "$buyer_count")" \
+    multiply "$1" buyers "orders o CROSS JOIN real_buyers model ON model.rowid = 1
+      WHERE o.id >= $(id_of "$buyer_count") AND (o.user_id <> 'regular' OR o.id = $(id_of "$2 - 100"))" \
       user_id=o.user_id last_order_id=o.id "open_orders=printf('%d %d %d' || char(10), o.id, abs(random() >> 1), o.pay_by)"
     # Only those that the default retention would have kept.
     multiply "$1" events "orders o CROSS JOIN model_events model ON model.status = o.status WHERE o.id >= $events_from" \

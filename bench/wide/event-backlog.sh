@@ -29,4 +29,4 @@ catch_up() {
 }
 
 need_webhook
-compare 'A backlog of events to a webhook' events 10000 "orders' events" catch_up
+compare 'A backlog of events to a webhook' events 5000 "orders' events" catch_up

@@ -43,7 +43,8 @@ std::string to_base64(std::string_view bytes) {
 
 std::optional<std::string> from_base64(std::string_view text) {
   const std::size_t padding = text.size() - (text.find_last_not_of('=') + 1);
-  if (text.size() % 4 != 0 || padding > 2) return std::nullopt;
+  // OpenSSL would read an = among the digits as a zero.
+  if (text.size() % 4 != 0 || padding > 2 || text.substr(0, text.size() - padding).contains('=')) return std::nullopt;
   std::string bytes(text.size() / 4 * 3, '\0');
   const int size = EVP_DecodeBlock(writable_bytes(bytes), raw_bytes(text), static_cast<int>(text.size()));
   if (size != static_cast<int>(bytes.size())) return std::nullopt;

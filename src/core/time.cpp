@@ -40,7 +40,9 @@ std::optional<Instant> parse_time(std::string_view text) {
   Millis fraction{0};
   if (const auto dot = whole_seconds.find('.'); dot != std::string::npos) {
     const auto end = whole_seconds.find_first_not_of("0123456789", dot + 1);
-    if (end == std::string::npos || end == dot + 1) return std::nullopt;
+    const bool is_of_seconds = std::ranges::count(text.substr(0, dot), ':') == 2 && end != std::string::npos &&
+                               end == whole_seconds.find_first_of("z+-", dot);
+    if (!is_of_seconds || end == dot + 1) return std::nullopt;
     fraction = Millis(parse_integer((whole_seconds.substr(dot + 1, end - dot - 1) + "00").substr(0, 3)).value_or(0));
     whole_seconds.erase(dot, end - dot);
   }
@@ -50,9 +52,13 @@ std::optional<Instant> parse_time(std::string_view text) {
   const char* rest = strptime(whole_seconds.c_str(), "%Y-%m-%dt%H:%M:%S%z", &parts);
   if (rest != whole_seconds.data() + whole_seconds.size()) return std::nullopt;
   const auto date = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
-  if (!date.ok() || parts.tm_year < 0) return std::nullopt;
-  return std::chrono::sys_days(date) + std::chrono::hours(parts.tm_hour) + std::chrono::minutes(parts.tm_min) +
-         std::chrono::seconds(parts.tm_sec - parts.tm_gmtoff) + fraction;
+  if (!date.ok()) return std::nullopt;
+  const Instant time = std::chrono::sys_days(date) + std::chrono::hours(parts.tm_hour) +
+                       std::chrono::minutes(parts.tm_min) + std::chrono::seconds(parts.tm_sec - parts.tm_gmtoff) +
+                       fraction;
+  // In UTC, since that is how it is written again.
+  const bool is_in_range = time >= std::chrono::sys_days(1900y / 1 / 1) && time < std::chrono::sys_days(10000y / 1 / 1);
+  return is_in_range ? std::optional(time) : std::nullopt;
 }
 
 std::optional<Millis> parse_duration(std::string_view text) {

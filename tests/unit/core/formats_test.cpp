@@ -40,7 +40,8 @@ TEST(Encoding, AnyBytesComeBack) {
     RC_ASSERT(percent_decode(percent_encode(bytes)) == bytes);
   });
   EXPECT_EQ(percent_decode("100% a+b %zz %4"), "100% a+b %zz %4");
-  for (const char* text : {"A", "====", "A===", "AA!A"}) EXPECT_EQ(from_base64(text), std::nullopt) << text;
+  for (const char* text : {"A", "====", "A===", "AA!A", "2==4", "9=9=", "AA==AAAA"})
+    EXPECT_EQ(from_base64(text), std::nullopt) << text;
 }
 
 TEST(Ids, RiseAndCarryTheirTime) {

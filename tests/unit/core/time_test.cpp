@@ -11,7 +11,8 @@ TEST(Time, ReadsAnyOffsetAndWritesUtc) {
 }
 
 TEST(Time, RefusesWhatIsNoInstant) {
-  for (const char* text : {"", "2030-01-01", "2030-01-01T00:00:00", "2030-02-30T00:00:00Z", "2030-01-01T00:00:00.Z"}) {
+  for (const char* text : {"", "2030-01-01", "2030-01-01T00:00:00", "2030-02-30T00:00:00Z", "2030-01-01T00:00:00.Z",
+                           "2030.5-01-01T00:00:00Z", "2030-01-01T00:00.5:00Z", "9999-12-31T23:59:59-01:00"}) {
     EXPECT_EQ(parse_time(text), std::nullopt) << text;
   }
 }

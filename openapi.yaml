@@ -384,17 +384,21 @@ paths:
       tags: [Card keys]
       operationId: importKeys
       summary: Import a file of card keys, all or none
-      description: The file is the body, and may have 256 MiB. Keys that the shop has already are skipped and reported.
+      description: The file is the body, and may have 256 MiB. Keys that the shop has already are skipped and reported. A dry run's reply has a `preview`, also when it refuses the file; it is never stored, and takes no key.
       parameters:
         - *sku
         - *key
         - { name: dry_run, in: query, description: "Report, and change nothing", schema: { type: boolean } }
         - { name: charset, in: query, description: "Of a file with no Unicode signature, such as GBK", schema: { type: string } }
-        - { name: column, in: query, description: "For CSV: names or numbers from 1, joined into one key", schema: { type: string } }
+        - { name: column, in: query, description: "For CSV and workbooks: names or numbers from 1, joined into one key", schema: { type: string } }
+        - { name: sheet, in: query, description: "A workbook's sheet, by name or number from 1", schema: { type: string } }
         - { name: first_line, in: query, description: Where the keys begin, schema: { type: integer, minimum: 1 } }
       requestBody:
         required: true
-        content: &keyFile { text/plain: { schema: { type: string } }, text/csv: { schema: { type: string } } }
+        content:
+          text/plain: &keyFile { schema: { type: string } }
+          text/csv: *keyFile
+          application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: *keyFile
       responses:
         "200":
           description: What was added and skipped
@@ -409,7 +413,7 @@ paths:
         - { name: state, in: query, schema: { enum: [unsold, sold], default: unsold } }
         - { name: format, in: query, schema: { enum: [text, csv], default: text } }
       responses:
-        "200": { description: "A key a line, or CSV with key, batch_id and order_no", content: *keyFile }
+        "200": { description: "A key a line, or CSV with key, batch_id and order_no", content: { text/plain: *keyFile, text/csv: *keyFile } }
         default: *problem
   /admin/v1/key-batches:
     get:
@@ -786,6 +790,7 @@ components:
       required: [type, title, status, code, detail]
       properties:
         type: { type: string, format: uri }
+        preview: { $ref: "#/components/schemas/ImportPreview" }
         title: &text { type: string }
         status: { type: integer }
         code:
@@ -1022,13 +1027,15 @@ components:
 
     ImportReport:
       type: object
-      required: [added, duplicates, dry_run, batch_id, first_line, duplicate_lines]
+      required: [added, duplicates, dry_run, batch_id, first_line, sheet, duplicate_lines]
       properties:
         added: *count
         duplicates: *count
         dry_run: { type: boolean }
         batch_id: { type: [string, "null"], description: Null if nothing was stored }
         first_line: { type: integer, description: The line of the first key }
+        sheet: { type: [string, "null"], description: The workbook's sheet that was read }
+        preview: { $ref: "#/components/schemas/ImportPreview" }
         duplicate_lines:
           type: array
           maxItems: 1000
@@ -1040,19 +1047,41 @@ components:
               cause: { enum: [repeated_in_file, in_stock, sold, other_product] }
               first_line: { type: integer, description: Where the file first has this key }
               sku: { type: string, description: The other product }
+    ImportPreview:
+      type: object
+      description: Only from a dry run of a card-key import. It shows keys. A text of more than 200 bytes is cut.
+      required: [format, charset, sheet, sheets, header_line, columns, key_columns, rows, keys]
+      properties:
+        format: { enum: [text, csv, xlsx] }
+        charset: { type: [string, "null"], description: "What the file was read as; null for a workbook" }
+        sheet: *textOrNull
+        sheets: { type: array, items: *text, description: A workbook's visible sheets }
+        header_line: { type: [integer, "null"] }
+        columns: { type: array, maxItems: 50, items: *text, description: "Each column's name in the header, or an empty text" }
+        key_columns: { type: array, items: { type: integer }, description: "Those used, from 1; empty while one must be chosen" }
+        rows:
+          type: array
+          maxItems: 40
+          description: The first rows that are not empty; none if the file could not be decoded
+          items:
+            type: object
+            required: [line, cells]
+            properties: { line: { type: integer }, cells: { type: array, items: *text } }
+        keys: { type: array, maxItems: 10, items: *text, description: "The first keys, as they would be stored" }
     KeyReplacement:
       type: object
       required: [order_no, sku, replaced_at]
       properties: { order_no: *text, sku: *name, replaced_at: *time }
     KeyBatch:
       type: object
-      required: [batch_id, sku, state, size, sold, created_at]
+      required: [batch_id, sku, state, size, sold, progress, created_at]
       properties:
         batch_id: *text
         sku: *name
         state: { enum: [loading, on_sale, sold_out, withdrawn] }
         size: *count
         sold: *count
+        progress: { type: [integer, "null"], description: "In percent, while it is loading" }
         created_at: *time
     KeyBatchPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/KeyBatch" } } } }
 

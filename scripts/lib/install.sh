@@ -31,11 +31,14 @@ need_build_packages() {
     libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev nettle-dev \
     libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
     libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
-    libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev zlib1g-dev
+    libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev libexpat1-dev zlib1g-dev
   need_node
 }
 
 need_unit_test_packages() { need_packages libgtest-dev libgmock-dev librapidcheck-dev; }
+
+# llvm-19 has the symbolizer that gives sanitizer reports their file names.
+need_sanitizer_packages() { need_packages libclang-rt-19-dev llvm-19; }
 
 need_server_packages() { need_packages mariadb-server redis-server curl openssl; }
 
@@ -68,7 +71,7 @@ need_test_packages() {
   need_build_packages
   need_unit_test_packages
   need_server_packages
-  # llvm-19 has the symbolizer that gives sanitizer reports their file names.
-  need_packages libclang-rt-19-dev llvm-19 sqlite3 rabbitmq-server
+  need_sanitizer_packages
+  need_packages sqlite3 rabbitmq-server
   need_node_modules
 }

@@ -71,7 +71,7 @@ class CommandLine {
       CLI::App& command = add(keys, name, description, [this, action] { return action(config_file_, keys_); });
       command.add_option("sku", keys_.sku, "The product")->required();
       command.add_option("file", keys_.file, "The file, or - for a pipe")->required();
-      command.add_option("--format", keys_.format, "Default: csv for .csv and .tsv, else text")
+      command.add_option("--format", keys_.format, "Default: csv for .csv and .tsv, else text. A workbook needs none")
           ->check(CLI::IsMember({"text", "csv"}));
       return command;
     };
@@ -80,6 +80,8 @@ class CommandLine {
     import.add_option("--charset", keys_.reading.charset, "Of a file with no Unicode signature, such as GBK")
         ->capture_default_str();
     import.add_option("--column", keys_.reading.columns, "Header names or numbers, such as 2 or 卡号,密码");
+    import.add_option("--sheet", keys_.reading.sheet,
+                      "A workbook's sheet, by name or number. Default: the first visible");
     import.add_option("--first-line", keys_.reading.first_line, "Where the keys begin")->check(CLI::PositiveNumber);
     add_with_file("export", "Write a product's keys to a file", export_keys)
         .add_option("--state", keys_.state, "Which keys")

@@ -24,15 +24,19 @@ struct OpenShop {
   shop::Shop shop{config.shop, storage.store, storage.workers, storage.master};
 };
 
-bool is_csv(const KeysOptions& options) {
-  const std::string name = to_lower(options.file);
-  return options.format.empty() ? name.ends_with(".csv") || name.ends_with(".tsv") : options.format == "csv";
+shop::KeyFormat format_of(const KeysOptions& options) {
+  if (const auto given = from_name<shop::KeyFormat>(options.format)) return *given;
+  const std::string extension = to_lower(std::filesystem::path(options.file).extension().string());
+  if (extension.starts_with(".xls")) return shop::KeyFormat::xlsx;
+  return extension == ".csv" || extension == ".tsv" ? shop::KeyFormat::csv : shop::KeyFormat::text;
 }
 
 // The messages name options as the HTTP route takes them.
 std::string with_command_line_options(std::string message) {
-  for (const auto& [parameter, option] :
-       {std::pair(" charset=", " --charset="), {" column=", " --column="}, {" first_line=", " --first-line="}}) {
+  for (const auto& [parameter, option] : {std::pair(" charset=", " --charset="),
+                                          {" column=", " --column="},
+                                          {" sheet=", " --sheet="},
+                                          {" first_line=", " --first-line="}}) {
     for (auto at = message.find(parameter); at != std::string::npos; at = message.find(parameter)) {
       message.replace(at, std::string_view(parameter).size(), option);
     }
@@ -80,11 +84,15 @@ int import_keys(const std::string& config_file, const KeysOptions& options) {
   const std::string file = read_file(options.file, guard::kMaxFileSize);
   OpenShop open(config_file);
   shop::KeyFileOptions reading = options.reading;
-  reading.is_csv = is_csv(options);
+  reading.format = format_of(options);
   ProgressBar bar(options.is_dry_run ? "Checking" : "Importing");
   shop::KeyImport import(open.shop, options.sku, reading, options.is_dry_run,
                          [&](std::int64_t done, std::int64_t total) { bar.show(done, total); });
   open.storage.run(run_import(import, open.storage.store, file, {.action = "keys import " + options.sku}));
+  if (const shop::KeyFileView& view = *import.view(); view.sheets.size() > 1) {
+    fmt::print("Read the sheet \"{}\", one of {}; --sheet chooses another.\n",
+               is_printable(view.sheet) ? view.sheet : "?", view.sheets.size());
+  }
   print_report(import.report());
   return 0;
 }
@@ -94,10 +102,12 @@ int export_keys(const std::string& config_file, const KeysOptions& options) {
   if (options.file != "-" && std::filesystem::exists(std::filesystem::symlink_status(options.file))) {
     throw Fatal(fmt::format("{} exists already; name a new file, or - for standard output", options.file));
   }
+  if (format_of(options) == shop::KeyFormat::xlsx)
+    throw Fatal("keys are exported as text or CSV; name a .txt or .csv file");
   OpenShop open(config_file);
   const auto which = from_name<shop::ExportedKeys>(options.state).value_or(shop::ExportedKeys::unsold);
   const std::string file = open.storage.run(open.storage.store.read([&](store::Reader& reader) {
-    return shop::export_keys(open.shop, reader, options.sku, which, is_csv(options));
+    return shop::export_keys(open.shop, reader, options.sku, which, format_of(options) == shop::KeyFormat::csv);
   }));
   if (options.file == "-") {
     fmt::print("{}", file);

@@ -30,6 +30,20 @@ bool is_blank(UChar32 character) {
 
 using Converter = std::unique_ptr<UConverter, decltype(&ucnv_close)>;
 
+// The charset that the signature names, which is taken off. Null if there is none.
+const char* take_signature(std::string_view& bytes) {
+  if (bytes.empty()) return nullptr;
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t size = 0;
+  const std::string_view start = bytes.substr(0, 4);
+  const char* name =
+      ucnv_detectUnicodeSignature(start.begin(), static_cast<std::int32_t>(start.size()), &size, &status);
+  // The signature of UTF-7 is "+/v8", with which a base64 key may begin.
+  if (name == nullptr || std::string_view(name) == "UTF-7") return nullptr;
+  bytes.remove_prefix(static_cast<std::size_t>(size));
+  return name;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) {
@@ -102,18 +116,17 @@ std::string to_valid_utf8(std::string_view text) {
   return valid;
 }
 
+std::string charset_of(std::string_view bytes, const std::string& charset) {
+  const char* signed_as = take_signature(bytes);
+  return signed_as != nullptr ? signed_as : charset;
+}
+
 Result<std::string> decode_text(std::string_view bytes, const std::string& charset) {
   if (bytes.empty()) return std::string();
-  UErrorCode status = U_ZERO_ERROR;
-  std::int32_t signature_size = 0;
-  const std::string_view start = bytes.substr(0, 4);
-  const char* signed_as =
-      ucnv_detectUnicodeSignature(start.begin(), static_cast<std::int32_t>(start.size()), &signature_size, &status);
-  // The signature of UTF-7 is "+/v8", with which a base64 key may begin.
-  if (signed_as != nullptr && std::string_view(signed_as) == "UTF-7") signed_as = nullptr;
+  const char* signed_as = take_signature(bytes);
   const char* name = signed_as != nullptr ? signed_as : charset.c_str();
-  if (signed_as != nullptr) bytes.remove_prefix(static_cast<std::size_t>(signature_size));
 
+  UErrorCode status = U_ZERO_ERROR;
   const Converter from(ucnv_open(name, &status), ucnv_close);
   const Converter to(ucnv_open("UTF-8", &status), ucnv_close);
   ucnv_setToUCallBack(from.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);

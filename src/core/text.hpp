@@ -34,7 +34,9 @@ bool is_printable(std::string_view text);
 // The text with each byte that is not valid UTF-8 replaced, so that it can be put into JSON.
 std::string to_valid_utf8(std::string_view text);
 
-// Turns a file into UTF-8 by its Unicode signature, else by `charset`. An error names the line that does not fit.
+// What `decode_text` reads a file as: the charset of its Unicode signature, else `charset`.
+std::string charset_of(std::string_view bytes, const std::string& charset);
+// Turns a file into UTF-8. An error names the line that does not fit.
 Result<std::string> decode_text(std::string_view bytes, const std::string& charset);
 
 }  // namespace orderonce

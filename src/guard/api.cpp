@@ -4,8 +4,8 @@
 
 namespace orderonce::guard {
 
-void Api::serve(std::string_view pattern, http::Role least, http::Handler handler) {
-  add(pattern, {least, kMaxBodySize,
+void Api::serve(std::string_view pattern, http::Role least, http::Handler handler, std::size_t max_body) {
+  add(pattern, {least, max_body,
                 [this, handler = std::move(handler)](http::Call& call) { return serve_limited(handler, call); }});
 }
 
@@ -15,11 +15,11 @@ void Api::read(std::string_view pattern, http::Role least, Reading reading) {
   });
 }
 
-void Api::write(std::string_view pattern, http::Role least, KeyRule key_rule, WriteParser parse, BodyKind body_kind) {
-  add(pattern, {least, body_kind == BodyKind::file ? kMaxFileSize : kMaxBodySize,
-                [this, route = WriteRoute{key_rule, body_kind, std::move(parse)}](http::Call& call) {
-                  return serve_once(guard_, route, call);
-                }});
+void Api::write(std::string_view pattern, http::Role least, KeyRule key_rule, WriteParser parse) {
+  add(pattern,
+      {least, kMaxBodySize, [this, route = WriteRoute{key_rule, BodyKind::json, std::move(parse)}](http::Call& call) {
+         return serve_once(guard_, route, call);
+       }});
 }
 
 void Api::add(std::string_view pattern, Entrance entrance) {

@@ -18,13 +18,12 @@ class Api {
       : guard_(guard), authenticator_(authenticator), public_routes_(public_routes), admin_routes_(admin_routes) {}
 
   // A route that takes no key: it changes nothing, or is a notice, which the callback log guards.
-  void serve(std::string_view pattern, http::Role least, http::Handler handler);
+  void serve(std::string_view pattern, http::Role least, http::Handler handler, std::size_t max_body = kMaxBodySize);
   // A route that is answered from one moment of the database, on a thread of the readers' pool.
   using Reading = std::function<Result<http::Response>(store::Reader&, const http::Call&)>;
   void read(std::string_view pattern, http::Role least, Reading reading);
   // A route whose key takes effect once.
-  void write(std::string_view pattern, http::Role least, KeyRule key_rule, WriteParser parse,
-             BodyKind body_kind = BodyKind::json);
+  void write(std::string_view pattern, http::Role least, KeyRule key_rule, WriteParser parse);
 
   // A request with `kSessionHeader` is then an operator's if `check` passes it, and only on the admin listener.
   using SessionCheck = std::function<Task<Result<void>>(const http::Headers&)>;

@@ -42,7 +42,8 @@ Feature card_keys_feature() {
       "CREATE INDEX deliveries_by_order ON deliveries (order_id)",
       kReplacements,
   };
-  return {.schema = {"card_keys", {first}}, .checks = card_key_checks(), .install = install_card_keys};
+  const store::Schema::Migration progress{"ALTER TABLE key_batches ADD COLUMN progress {int} NOT NULL DEFAULT 0"};
+  return {.schema = {"card_keys", {first, progress}}, .checks = card_key_checks(), .install = install_card_keys};
 }
 
 }  // namespace orderonce::shop

@@ -41,6 +41,7 @@ void write_report(json::Writer& out, const ImportReport& report) {
       .field("dry_run", report.is_dry_run)
       .field("batch_id", report.batch_id.transform(format_id))
       .field("first_line", static_cast<std::int64_t>(report.first_line))
+      .field_or_null("sheet", report.sheet)
       .objects("duplicate_lines", report.listed, write_duplicate);
 }
 
@@ -77,7 +78,7 @@ Task<Result<void>> KeyImport::load(std::string_view file) {
 // Also while the work waits for a thread that another file is using. If it fails, the next piece finds that out.
 Task<> KeyImport::keep_lease(Signal& has_ended) {
   while (!co_await has_ended.wait_for(kLeaseRenewalPause)) {
-    static_cast<void>(co_await shop_.store.write([&](store::Batch& batch) { return still_loading(batch, batch_id_); }));
+    static_cast<void>(co_await shop_.store.write([&, percent = percent_done()](store::Batch& batch) { return note_progress(batch, percent); }));
   }
 }
 
@@ -96,15 +97,16 @@ Task<Result<void>> KeyImport::fill_batch() {
 }
 
 Result<void> KeyImport::read(std::string_view file) {
-  const auto first_line = read_key_file(file, options_, [&](std::size_t line, std::string_view key) {
+  const auto was_read = read_key_file(file, options_, view_.emplace(), [&](std::size_t line, std::string_view key) {
     Entry& entry = entries_.emplace_back(Entry{.offset = static_cast<std::uint32_t>(text_.size()),
                                                .size = static_cast<std::uint32_t>(key.size()),
                                                .line = static_cast<std::uint32_t>(line)});
     std::ranges::copy(shop_.key_digests.digest(key), entry.digest.begin());
     text_ += key;
   });
-  if (!first_line) return fail(first_line);
-  report_.first_line = *first_line;
+  if (!was_read) return fail(was_read);
+  report_.first_line = view_->first_key_line;
+  report_.sheet = view_->sheet;
   steps_in_all_ = std::ssize(entries_) * kStepsPerKey;
 
   // In the order of the digests' table, so that look-ups and inserts walk through it once.
@@ -172,6 +174,7 @@ Task<Result<void>> KeyImport::set_duplicates_aside() {
   });
   report_.duplicates = static_cast<std::int64_t>(std::erase_if(entries_, is_duplicate));
   report_.added = std::ssize(entries_);
+  steps_done_ += report_.duplicates * (kStepsPerKey - 1);
   if (!report_.is_dry_run && report_.added > 0) report_.batch_id = batch_id_;
   co_return listed;
 }
@@ -193,7 +196,7 @@ Task<Result<void>> KeyImport::store_keys() {
     if (!sealed) co_return sealed;
     stored += keys.size();
     const auto written = co_await shop_.store.write([&](store::Batch& batch) -> Result<void> {
-      const auto loading = still_loading(batch, batch_id_);
+      const auto loading = note_progress(batch, percent_done());
       if (!loading) return fail(loading);
       if (std::cmp_equal(std::exchange((*loading)->stored, stored), stored)) return {};
       for (const CardKey& key : keys) batch.insert(key);
@@ -212,7 +215,7 @@ Task<Result<void>> KeyImport::store_digests() {
     const auto piece = rest.first(std::min(rest.size(), kKeysPerCommit));
     rest = rest.subspan(piece.size());
     const auto written = co_await shop_.store.write([&](store::Batch& batch) -> Result<void> {
-      if (auto loading = still_loading(batch, batch_id_); !loading) return fail(loading);
+      if (auto loading = note_progress(batch, percent_done()); !loading) return fail(loading);
       if (batch.find<KeyDigest>(piece.front().digest_text()) != nullptr) return {};
       for (const Entry& entry : piece) batch.insert(KeyDigest{{entry.digest_text()}, entry.key_id});
       return {};
@@ -246,6 +249,13 @@ Task<> KeyImport::discard() {
     if (const auto loading = still_loading(batch, batch_id_)) (*loading)->state = BatchState::withdrawn;
     return {};
   }));
+}
+
+// The batch's row is written for its lease anyway, and there any node can read how far the import is.
+Result<KeyBatch*> KeyImport::note_progress(store::Batch& batch, std::int64_t percent) const {
+  const auto loading = still_loading(batch, batch_id_);
+  if (loading) (*loading)->progress = std::max((*loading)->progress, percent);
+  return loading;
 }
 
 void KeyImport::advance(std::size_t steps) {

@@ -5,6 +5,7 @@
 #include "core/ids.hpp"
 #include "core/json_writer.hpp"
 #include "shop/card_keys/key_file.hpp"
+#include "shop/card_keys/rows.hpp"
 #include "shop/shop.hpp"
 
 namespace orderonce::shop {
@@ -25,6 +26,7 @@ struct ImportReport {
   std::int64_t added = 0;
   std::int64_t duplicates = 0;
   std::size_t first_line = 0;
+  std::string sheet;  // of a workbook
   std::optional<Id> batch_id;
   std::vector<Duplicate> listed;  // the first duplicates, by line
 };
@@ -50,6 +52,8 @@ class KeyImport {
   Task<> discard();
 
   const ImportReport& report() const { return report_; }
+  // Also after a `load` that failed, unless it failed before it read the file.
+  const std::optional<KeyFileView>& view() const { return view_; }
 
  private:
   struct Entry {
@@ -72,6 +76,8 @@ class KeyImport {
   Task<Result<void>> set_duplicates_aside();
   Task<Result<void>> store_keys();
   Task<Result<void>> store_digests();
+  Result<KeyBatch*> note_progress(store::Batch& batch, std::int64_t percent) const;
+  std::int64_t percent_done() const { return steps_done_ * 100 / steps_in_all_; }
   void advance(std::size_t steps);
 
   const Shop& shop_;
@@ -85,6 +91,7 @@ class KeyImport {
   std::string text_;
   std::vector<Entry> entries_;
   ImportReport report_;
+  std::optional<KeyFileView> view_;
 };
 
 }  // namespace orderonce::shop

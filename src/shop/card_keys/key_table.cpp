@@ -71,19 +71,20 @@ const SampleRow* find_names(Rows rows, Names asked) {
 }
 
 // In a list, an English word such as "code" or "secret" may be one of the keys.
-bool is_one_of_the_keys(Rows rows, const SampleRow& named, bool is_csv) {
+bool is_one_of_the_keys(Rows rows, const SampleRow& named, bool is_sheet) {
   const std::size_t column = first_filled(named);
   if (filled_cells(named) > 1 || !is_ascii(named.cells[column])) return false;
   const Cells above = column_of(above_line(rows, named.line), column);
   const Cells below = column_of(from_line(rows, named.line + 1), column);
-  if ((is_csv || above.empty()) && names_key(named.cells[column])) return false;
+  if ((is_sheet || above.empty()) && names_key(named.cells[column])) return false;
   const auto may_be_title = [](std::string_view cell) { return is_prose(cell) || !has_digit(cell); };
   return !std::ranges::all_of(above, may_be_title) || std::ranges::none_of(below, has_digit);
 }
 
 // Whether all that stands above a header is titles, which can be left out with no key lost.
 bool has_only_titles_above(Rows rows, const SampleRow& header, std::size_t column) {
-  const bool are_keys_wordy = std::ranges::any_of(column_of(from_line(rows, header.line + 1), column), is_wordy);
+  const auto is_wordy_key = [&](std::string_view cell) { return is_wordy(cell) && cell != cell_at(header, column); };
+  const bool are_keys_wordy = std::ranges::any_of(column_of(from_line(rows, header.line + 1), column), is_wordy_key);
   return std::ranges::all_of(above_line(rows, header.line), [&](const SampleRow& row) {
     const std::string& first = row.cells[first_filled(row)];
     if (filled_cells(header) == 1) return is_prose(first) && !are_keys_wordy;
@@ -92,22 +93,38 @@ bool has_only_titles_above(Rows rows, const SampleRow& header, std::size_t colum
   });
 }
 
-// How many cells at the top of a column with no known header stand out as words from the keys below them.
-std::size_t count_possible_titles(const Cells& cells, bool is_csv) {
-  constexpr std::size_t kKeysThatSetAPattern = 5;
+// A sheet usually has a header. A text file is a key a line, so it takes this many keys to doubt its first word.
+constexpr std::size_t kKeysThatSetAPattern = 5;
+
+bool breaks_common_length(std::string_view first, Names keys) {
+  const auto is_of_that_length = [&](std::string_view key) { return key.size() == keys.front().size(); };
+  return keys.size() > 1 && !is_of_that_length(first) && std::ranges::all_of(keys, is_of_that_length);
+}
+
+// Whether a first cell such as VOUCHER or Netflix stands out from the keys below it.
+bool is_word_above_keys(std::string_view word, Names keys, bool is_sheet) {
+  if (std::ranges::any_of(keys, is_wordy) || !std::ranges::all_of(keys, has_digit)) return false;
+  const bool is_spelt_as_word = word.size() > 1 && word.substr(1) == to_lower(word.substr(1));
+  if (is_sheet) return is_spelt_as_word || breaks_common_length(word, keys);
+  return is_spelt_as_word && word != to_lower(word) && keys.size() >= kKeysThatSetAPattern &&
+         std::ranges::all_of(keys, [&](std::string_view key) { return key.size() > word.size(); });
+}
+
+// Whether words with no code among them stand out from the keys below, whatever the lengths of those.
+bool is_prose_above_keys(std::string_view first, Names keys, bool is_sheet) {
+  if (!is_sheet && !has_word(first) && !breaks_common_length(first, keys)) return false;
+  if (keys.size() >= kKeysThatSetAPattern) return std::ranges::none_of(keys, is_prose);
+  if (std::ranges::any_of(keys, is_wordy)) return false;
+  return is_sheet || (keys.size() > 1 && (speaks_of_keys(first) || !is_ascii(first)));
+}
+
+// How many cells at the top of a column with no known header may be titles.
+std::size_t count_possible_titles(const Cells& cells, bool is_sheet) {
   const bool is_one_word = !cells.empty() && !is_wordy(cells.front()) && !has_digit(cells.front());
   const Names keys(is_one_word ? cells.begin() + 1 : std::ranges::find_if_not(cells, is_prose), cells.end());
   const std::size_t titles = cells.size() - keys.size();
-  if (titles == 0 || keys.empty() || std::ranges::any_of(keys, is_wordy)) return 0;
-  const std::string_view first = cells.front();
-  const bool breaks_pattern = keys.size() > 1 && first.size() != keys.front().size() &&
-                              std::ranges::all_of(keys, [&](auto key) { return key.size() == keys.front().size(); });
-  // A sheet usually has a header. A text file is a key a line, so it takes much more to doubt one.
-  if (is_one_word) {
-    const bool is_spelt_as_word = first.size() > 1 && first.substr(1) == to_lower(first.substr(1));
-    return is_csv && (is_spelt_as_word || breaks_pattern) && std::ranges::all_of(keys, has_digit) ? 1 : 0;
-  }
-  return is_csv || (breaks_pattern && (speaks_of_keys(first) || keys.size() >= kKeysThatSetAPattern)) ? titles : 0;
+  if (titles == 0 || keys.empty()) return 0;
+  return (is_one_word ? is_word_above_keys : is_prose_above_keys)(cells.front(), keys, is_sheet) ? titles : 0;
 }
 
 // Empty unless all of them are numbers.
@@ -126,7 +143,7 @@ Result<Columns> only_column(Rows rows) {
     if (filled_cells(row) == 1 && first_filled(row) == first_filled(rows.front())) continue;
     return unclear(
         "line {} has several columns, and no header such as key or 卡密 says which holds the keys; "
-        "name it with column, as in column=2, or send the file as text to keep whole lines",
+        "name it with column, as in column=2, or send a CSV file as text to keep whole lines",
         row.line);
   }
   return Columns{rows.empty() ? 0 : first_filled(rows.front())};
@@ -148,14 +165,14 @@ Result<Columns> columns_under(const SampleRow& header, Names asked) {
       header.line, columns[0] + 1, columns[0] + 1 == header.cells.size() ? columns[0] : columns[0] + 2);
 }
 
-Result<void> check_top(Rows rows, const SampleRow* header, std::size_t column, bool is_csv) {
+Result<void> check_top(Rows rows, const SampleRow* header, std::size_t column, bool is_sheet) {
   if (header != nullptr) {
     if (has_only_titles_above(rows, *header, column)) return {};
     return unclear(
         "line {} is a header, but the lines above it may be keys; delete it, or skip them with first_line={}",
         header->line, header->line + 1);
   }
-  const std::size_t titles = count_possible_titles(column_of(rows, column), is_csv);
+  const std::size_t titles = count_possible_titles(column_of(rows, column), is_sheet);
   if (titles == 0) return {};
   return unclear(
       "line {0} may be a title or header rather than a key; say where the keys begin, with "
@@ -163,7 +180,9 @@ Result<void> check_top(Rows rows, const SampleRow* header, std::size_t column, b
       rows.front().line, rows[titles].line);
 }
 
-Result<KeyTable> find_table(Rows rows, const KeyFileOptions& options) {
+Result<void> find_in_rows(KeyTable& table, const KeyFileOptions& options) {
+  const Rows rows = table.sample;
+  const bool is_sheet = options.format != KeyFormat::text;
   Cells asked = split(options.columns, ',');
   const Columns numbered = numbered_columns(asked);
   if (!numbered.empty()) asked.clear();
@@ -172,10 +191,10 @@ Result<KeyTable> find_table(Rows rows, const KeyFileOptions& options) {
   if (header == nullptr && !asked.empty()) {
     return unclear("column must be numbers from 1, or names that a header in the file has");
   }
-  if (header != nullptr && asked.empty() && is_one_of_the_keys(rows, *header, options.is_csv)) header = nullptr;
+  if (header != nullptr && asked.empty() && is_one_of_the_keys(rows, *header, is_sheet)) header = nullptr;
 
-  KeyTable table{.first_line = std::max<std::size_t>(options.first_line, 1)};
-  if (header != nullptr && !is_top_given) table.first_line = header->line + 1;
+  table.header_line = header != nullptr ? header->line : 0;
+  table.first_line = is_top_given ? options.first_line : table.header_line + 1;
   Result<Columns> columns = numbered;
   if (numbered.empty()) {
     columns = header != nullptr ? columns_under(*header, asked) : only_column(from_line(rows, table.first_line));
@@ -183,10 +202,9 @@ Result<KeyTable> find_table(Rows rows, const KeyFileOptions& options) {
   }
   if (!columns) return fail(columns);
   table.columns = *columns;
-  if (is_top_given) return table;
-  if (auto clear = check_top(rows, header, table.columns.front(), options.is_csv); !clear) return fail(clear);
+  if (is_top_given) return {};
   if (header != nullptr) table.heading = cell_at(*header, table.columns.front());
-  return table;
+  return check_top(rows, header, table.columns.front(), is_sheet);
 }
 
 // The parts of a line such as 账号----密码 or key,price. Empty if it has a digit, and so is no header.
@@ -197,18 +215,23 @@ Cells words_between(std::string_view line, char separator) {
   return words;
 }
 
-}  // namespace
-
-Result<KeyTable> find_table_in_lines(Rows rows, const KeyFileOptions& options) {
-  if (!options.columns.empty()) return unclear("column is for CSV; a text file has a key a line");
-  if (options.first_line != 0 || rows.size() < 2) return find_table(rows, options);
+Result<void> find_in_lines(KeyTable& table, const KeyFileOptions& options) {
+  const Rows rows = table.sample;
+  if (!options.columns.empty()) return unclear("column is for CSV and workbooks; a text file has a key a line");
+  table.columns = {0};
+  if (options.first_line != 0 || rows.size() < 2) return find_in_rows(table, options);
   const std::string& first = rows[0].cells.front();
   const std::string& second = rows[1].cells.front();
   for (const std::string_view separator : {"----", ",", ";", "\t", "|"}) {
     if (!first.contains(separator) || !second.contains(separator)) continue;
     const Cells words = words_between(first, separator.front());
     if (words.size() < 2) continue;
-    if (std::ranges::all_of(words, names_key_or_part)) return KeyTable{.first_line = rows[1].line, .heading = first};
+    if (std::ranges::all_of(words, names_key_or_part)) {
+      table.header_line = rows[0].line;
+      table.first_line = rows[1].line;
+      table.heading = first;
+      return {};
+    }
     const auto is_sure_name = [](auto word) { return names_key(word) || (!is_ascii(word) && names_key_or_part(word)); };
     if (std::ranges::any_of(words, is_sure_name) && has_digit(second)) {
       return unclear(
@@ -217,10 +240,16 @@ Result<KeyTable> find_table_in_lines(Rows rows, const KeyFileOptions& options) {
           rows[0].line, rows[1].line);
     }
   }
-  return find_table(rows, options);
+  return find_in_rows(table, options);
 }
 
-Result<KeyTable> find_table_in_csv(std::string_view text, const KeyFileOptions& options) {
+}  // namespace
+
+Result<void> find_keys(KeyTable& table, const KeyFileOptions& options) {
+  return options.format == KeyFormat::text ? find_in_lines(table, options) : find_in_rows(table, options);
+}
+
+KeyTable sample_csv(std::string_view text, const KeyFileOptions& options) {
   // The separator is the one that shows the widest header, or else one that splits most of the rows.
   struct Reading {
     char separator = ',';
@@ -245,9 +274,7 @@ Result<KeyTable> find_table_in_csv(std::string_view text, const KeyFileOptions& 
                      may_split && split_rows * 2 > std::ssize(reading.rows)};
     if (!best || (read && reading.merit > best->merit)) best = std::move(reading);
   }
-  auto table = find_table(best->rows, options);
-  if (table) table->separator = best->separator;
-  return table;
+  return {.sample = std::move(best->rows), .separator = best->separator};
 }
 
 }  // namespace orderonce::shop

@@ -61,6 +61,14 @@ bool is_wordy(std::string_view cell) {
   return !is_ascii(cell) || cell.contains(' ') || cell.contains('\t') || cell.ends_with(':');
 }
 
+bool has_word(std::string_view cell) {
+  const auto is_word = [](std::string_view word) {
+    if (word.ends_with(':')) word.remove_suffix(1);
+    return word.size() >= 3 && std::ranges::all_of(word, [](unsigned char byte) { return std::isalpha(byte) != 0; });
+  };
+  return !is_ascii(cell) || std::ranges::any_of(split(cell, ' '), is_word);
+}
+
 bool is_prose(std::string_view cell) {
   const bool names_separator = cell.starts_with("sep=") && cell.size() <= std::string_view("sep=;").size();
   return names_separator || (is_wordy(cell) && !holds_code(cell));

@@ -21,6 +21,8 @@ bool has_digit(std::string_view text);
 bool is_ascii(std::string_view text);
 // Whether it has a space, a tab, a closing colon or another script, which most keys lack.
 bool is_wordy(std::string_view cell);
+// Whether it has another script, or between its spaces a word of three letters or more.
+bool has_word(std::string_view cell);
 // Wordy, and with nothing in it that looks like a code; or the line sep=; that is written for Excel.
 bool is_prose(std::string_view cell);
 

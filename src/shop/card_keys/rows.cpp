@@ -10,7 +10,8 @@ void KeyBatch::columns(store::Columns& column) {
       .changing("size", size)
       .changing("sold", sold)
       .changing("stored_keys", stored)
-      .changing("lease_until", lease_until);
+      .changing("lease_until", lease_until)
+      .changing("progress", progress);
 }
 
 void write_key_batch(json::Writer& out, const KeyBatch& batch) {
@@ -19,6 +20,7 @@ void write_key_batch(json::Writer& out, const KeyBatch& batch) {
       .field("state", batch.state == BatchState::closed ? BatchState::withdrawn : batch.state)
       .field("size", batch.size)
       .field("sold", batch.sold)
+      .field("progress", batch.state == BatchState::loading ? std::optional(batch.progress) : std::nullopt)
       .field("created_at", time_of(batch.id));
 }
 

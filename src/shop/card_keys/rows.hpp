@@ -28,6 +28,7 @@ struct KeyBatch {
   std::int64_t sold = 0;
   std::int64_t stored = 0;  // rows of card_keys
   Instant lease_until;      // while loading
+  std::int64_t progress = 0;  // in percent, while loading
 
   store::Key key() const { return id; }
   void columns(store::Columns& column);

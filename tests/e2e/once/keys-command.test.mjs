@@ -3,7 +3,8 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import test from 'node:test';
 import iconv from 'iconv-lite';
-import { eventually, failed, Shop, succeeded } from '../support/index.mjs';
+import { eventually, failed, invalid, Shop, succeeded } from '../support/index.mjs';
+import { zip } from '../support/zip.mjs';
 
 async function openShop(t) {
   const shop = await Shop.open(t);
@@ -59,11 +60,101 @@ test('a sheet from Chinese Windows is refused with the options that then read it
   );
 });
 
+const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+
+/** An .xlsx file of `{sheet: rows}`, where each cell is text or a number. */
+function workbook(sheets) {
+  const each = (items, write) => items.map(write).join('');
+  const cell = (value) =>
+    typeof value === 'number' ? `<c><v>${value}</v></c>` : `<c t="inlineStr"><is><t>${value}</t></is></c>`;
+  const sheet = (rows) =>
+    `<worksheet><sheetData>${each(rows, (row) => `<row>${each(row, cell)}</row>`)}</sheetData></worksheet>`;
+  const links = (type, targets) =>
+    `<Relationships>${each(targets, (target) => `<Relationship Id="${target}" Type="/${type}" Target="${target}"/>`)}</Relationships>`;
+  const names = Object.keys(sheets);
+  return zip({
+    '_rels/.rels': links('officeDocument', ['book']),
+    '_rels/book.rels': links(
+      'worksheet',
+      names.map((_, i) => i),
+    ),
+    book: `<workbook><sheets>${each(names, (name, i) => `<sheet name="${name}" r:id="${i}"/>`)}</sheets></workbook>`,
+    ...Object.values(sheets).map(sheet),
+  });
+}
+
+test('a workbook is imported by the command and by the route, a sheet at a time', async (t) => {
+  const { shop, keys, inFolder } = await openShop(t);
+  const file = workbook({
+    一月: [['一月进货'], [], ['序号', '卡密'], [1, '000123'], [2, 123456789012345]],
+    二月: [['B-2']],
+    Rounded: [[6901234567890120000]],
+  });
+  writeFileSync(inFolder('keys.xlsx'), file);
+  assert.match(
+    await keys(['import', 'k', 'keys.xlsx']),
+    /Read the sheet "一月", one of 3.*\nAdded 2 keys, from line 4/,
+  );
+  failed(await shop.run(['keys', 'import', 'k', '-', '--sheet', 'rounded'], { input: file }), /line 1 .*15 digits/);
+  const report = succeeded(await shop.admin('POST', '/products/k/keys?sheet=2', file, { 'content-type': WORKBOOK }));
+  assert.deepEqual([report.added, report.sheet, report.preview], [1, '二月', undefined]);
+  assert.equal(await keys(['export', 'k', '-']), '000123\n123456789012345\nB-2\n');
+
+  writeFileSync(inFolder('page.xls'), '<html>\n<td>A-1</td>');
+  failed(await shop.run(['keys', 'import', 'k', 'page.xls']), /no workbook/);
+  failed(await shop.run(['keys', 'export', 'k', 'out.xlsx']), /text or CSV/);
+});
+
+test('a dry run shows the top of a file, also while its charset or column is unclear', async (t) => {
+  const { shop } = await openShop(t);
+  const tryFile = (file, query, type = 'text/csv') =>
+    shop.admin('POST', `/products/k/keys?dry_run=true${query}`, file, { 'content-type': type });
+  const sheet = iconv.encode(`一月进货\n序号,卡号,密码\n1,000123,甲\n2,000124,${'乙'.repeat(70)}`, 'gbk');
+  const undecoded = await tryFile(sheet, '');
+  invalid(undecoded, /charset=GBK/);
+  assert.deepEqual([undecoded.json.preview.charset, undecoded.json.preview.rows], ['UTF-8', []]);
+
+  const unclear = await tryFile(sheet, '&charset=GBK');
+  invalid(unclear, /column=2,3/);
+  assert.deepEqual(unclear.json.preview, {
+    format: 'csv',
+    charset: 'GBK',
+    sheet: null,
+    sheets: [],
+    header_line: 2,
+    columns: ['序号', '卡号', '密码'],
+    key_columns: [],
+    rows: [
+      { line: 1, cells: ['一月进货', '', ''] },
+      { line: 2, cells: ['序号', '卡号', '密码'] },
+      { line: 3, cells: ['1', '000123', '甲'] },
+      { line: 4, cells: ['2', '000124', `${'乙'.repeat(66)}…`] },
+    ],
+    keys: [],
+  });
+  const { added, preview } = succeeded(await tryFile(sheet, '&charset=GBK&column=2,3'));
+  assert.deepEqual([added, preview.key_columns, preview.keys[0]], [2, [2, 3], '000123----甲']);
+
+  assert.equal(succeeded(await tryFile(Buffer.from('\ufeffA-1', 'utf16le'), '')).preview.charset, 'UTF-16LE');
+  const empty = (await tryFile(workbook({ Notes: [], Keys: [['A-1']] }), '', WORKBOOK)).json.preview;
+  assert.deepEqual([empty.sheet, empty.sheets], ['Notes', ['Notes', 'Keys']]);
+  invalid(await tryFile('A-1', '&dry_run=false'), /dry_run is wrong/);
+  assert.equal(await shop.stock('k'), 0);
+});
+
 test('an import of 100,000 keys that is cut off adds none, and its retry adds all', async (t) => {
   const { shop } = await openShop(t);
   const file = Array.from({ length: 100_000 }, (_, i) => `KEY-${i}\n`).join('');
   const upload = shop.importKeys('k', file).catch(() => null);
-  await eventually('it is under way', async () => (await shop.list('/key-batches')).length > 0, 60_000);
+  const { progress } = await eventually(
+    'it reports progress',
+    async () => {
+      const [batch] = await shop.list('/key-batches');
+      return batch?.progress !== 0 && batch;
+    },
+    60_000,
+  );
+  assert.ok(progress > 0 && progress < 100, `it is at ${progress}%`);
   await shop.crashAndRestart();
   await upload;
   const stock = await shop.stock('k');

@@ -94,6 +94,7 @@ const TOURS = {
     await shop.admin('POST', '/products/k/keys?dry_run=true&column=1', `${key}\n${key}`, {
       'content-type': 'text/csv',
     });
+    await shop.admin('POST', '/products/k/keys?dry_run=true', '卡号,密码\n1,2', { 'content-type': 'text/csv' });
     for (const query of ['', '?state=sold&format=csv']) await shop.admin('GET', `/products/k/keys${query}`);
     await shop.admin('POST', `/key-batches/${(await shop.list('/key-batches?sku=k'))[0].batch_id}/withdraw`);
   },

@@ -54,10 +54,10 @@ test('no secret or card key reaches the log, the metrics, Redis or the database 
   const shop = await Shop.open(t, '', { redis: redis.url });
   const keys = await shop.keyProduct('k', 3);
   const login = jwt({ sub: 'buyer-ann' });
-  await shop.admin('POST', '/products/k/keys', keys.join('\n'), {
-    'content-type': 'text/plain',
-    'idempotency-key': 'again',
-  });
+  for (const query of ['', '?dry_run=true']) {
+    const headers = { 'content-type': 'text/plain', 'idempotency-key': `again${query}` };
+    succeeded(await shop.admin('POST', `/products/k/keys${query}`, keys.join('\n'), headers));
+  }
   const refusal = await shop.importKeys('k', `${keys[0]}\x01`);
   await shop.coupon('FREE', { percent_off: 100 });
   await shop.order('bo', 'k', { coupon: 'FREE' });

@@ -1,6 +1,6 @@
 // Daily bills as WeChat Pay and Alipay write them. A row is `{time, transaction, order, yuan, refund?, state?, name?}`.
-import { gzipSync } from 'node:zlib';
 import iconv from 'iconv-lite';
+import { zip } from './zip.mjs';
 
 const WECHAT_COLUMNS =
   `交易时间 公众账号ID 商户号 特约商户号 设备号 微信订单号 商户订单号 用户标识 交易类型 交易状态 付款银行
@@ -71,34 +71,4 @@ export function alipayBill(rows) {
 }
 
 /** A ZIP of `{name: text}`, with names and contents in GBK. */
-export function gbkZip(files) {
-  const words = (...values) => Buffer.from(values.flatMap((value) => [value & 255, value >> 8]));
-  const long = (value) => words(value & 0xffff, value >>> 16);
-  const entries = [];
-  const directory = [];
-  for (const [title, text] of Object.entries(files)) {
-    // A gzip file is a 10-byte header, the deflated data, their CRC and their size.
-    const gzip = gzipSync(gbk(text));
-    const [name, data, crc, size] = [gbk(title), gzip.subarray(10, -8), gzip.subarray(-8, -4), gzip.subarray(-4)];
-    const facts = [words(20, 0, 8, 0, 33), crc, long(data.length), size, words(name.length, 0)];
-    directory.push(
-      long(0x02014b50),
-      words(20),
-      ...facts,
-      words(0, 0, 0, 0, 0),
-      long(Buffer.concat(entries).length),
-      name,
-    );
-    entries.push(long(0x04034b50), ...facts, name, data);
-  }
-  const [body, list, n] = [Buffer.concat(entries), Buffer.concat(directory), Object.keys(files).length];
-  return Buffer.concat([
-    body,
-    list,
-    long(0x06054b50),
-    words(0, 0, n, n),
-    long(list.length),
-    long(body.length),
-    words(0),
-  ]);
-}
+export const gbkZip = (files) => zip(files, gbk);

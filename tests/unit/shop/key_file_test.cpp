@@ -5,27 +5,16 @@
 
 #include <random>
 
+#include "support/key_files.hpp"
+
 namespace orderonce::shop {
 namespace {
 
-using Keys = std::vector<std::string>;
 using testing::HasSubstr;
 using namespace std::string_view_literals;
 
 const KeyFileOptions kText;
-const KeyFileOptions kCsv{.is_csv = true};
-
-// The keys, or the error's detail as the only element.
-Keys read(std::string_view file, const KeyFileOptions& options) {
-  Keys keys;
-  const auto done = read_key_file(file, options, [&](std::size_t, std::string_view key) { keys.emplace_back(key); });
-  return done ? keys : Keys{"refused: " + done.error().detail};
-}
-
-std::string refusal(std::string_view file, const KeyFileOptions& options) {
-  const std::string first = read(file, options).front();
-  return first.starts_with("refused: ") ? first : "";
-}
+const KeyFileOptions kCsv{.format = KeyFormat::csv};
 
 std::string lines_of(const Keys& keys) {
   std::string file;
@@ -44,6 +33,8 @@ TEST(KeyFile, APlainListKeepsEveryLine) {
            {"keyboard", "abc123"},
            {"key with spaces", "key\twith\ttabs", "plain"},
            {"卡密：ABC123", "DEF456", "GHI789"},
+           {"ann pw", "bo pw1", "cy pw22", "di pw3", "ed pw4", "fay pw5"},
+           {"sunshine", "abc123456", "qwe1234567", "zxc1234567", "asd1234567", "wer1234567"},
            {"账号甲----密码乙", "AAA1", "BBB2"},
            {"admin----password", "user2----pw2"},
            {"admin,password", "user2,pw2"},
@@ -80,6 +71,7 @@ TEST(KeyFile, ATextFileGivesTheSameKeysHoweverItWasSaved) {
            "Card Key:\nA-1\nB-2"sv,
            "PIN\nA-1\nB-2"sv,
            "2027年1月进货\n\n卡密\nA-1\nB-2"sv,
+           "2027年1月进货\n卡密\nA-1\n卡密\nB-2"sv,
        }) {
     EXPECT_EQ(read(file, kText), (Keys{"A-1", "B-2"})) << file;
   }
@@ -119,19 +111,24 @@ TEST(KeyFile, WhatIsUnclearIsAskedAboutAndTheAnswerReadsIt) {
            {"Steam keys\n\nA-1\nB-2", "first_line=3", {.first_line = 3}, {"A-1", "B-2"}},
            {"Steam keys\nA-1\nB-2", "first_line=1", {.first_line = 1}, {"Steam keys", "A-1", "B-2"}},
            {"月卡 30元\n1\n2\n3\n4\n5", "first_line=2", {.first_line = 2}, {"1", "2", "3", "4", "5"}},
+           {"一月进货\nA-1\nB-22", "first_line=2", {.first_line = 2}, {"A-1", "B-22"}},
+           {"Steam keys\nA-1\nB-22", "first_line=2", {.first_line = 2}, {"A-1", "B-22"}},
+           {"From Ann\nMay 2027\n1\n22\n3\n4\n5", "first_line=3", {.first_line = 3}, {"1", "22", "3", "4", "5"}},
+           {"Hulu\nA-001\nB-002\nC-03X\nD-0004\nE-005", "first_line=2", {.first_line = 6}, {"E-005"}},
+           {"月卡\n甲 abc123\n乙 abc1234\n丙 abc125\n丁 abc126\n戊 abc127", "first_line=2", {.first_line = 6}, {"戊 abc127"}},
            {"ALPHA\n卡密\nB-2", "lines above it may be keys", {.first_line = 3}, {"B-2"}},
            {"ann pw1\n卡密\nbo pw22", "lines above it may be keys", {.first_line = 3}, {"bo pw22"}},
            {"卡号\t面值\n007\t50", "as CSV", {.first_line = 2}, {"007\t50"}},
-           {"VOUCHER\nA-1\nB-2", "first_line=2", {.is_csv = true, .first_line = 2}, {"A-1", "B-2"}},
-           {"# Made: 2027\n# By: Ann\nA-1", "first_line=3", {.is_csv = true, .first_line = 3}, {"A-1"}},
-           {"cards_2027\nkey\nA-1", "first_line=3", {.is_csv = true, .first_line = 3}, {"A-1"}},
-           {"1,A-1\n2,B-2", "column=2", {.is_csv = true, .columns = "2"}, {"A-1", "B-2"}},
-           {"卡号,密码\n007,x", "column=1,2", {.is_csv = true, .columns = "卡号, 密码"}, {"007----x"}},
-           {"username,pwd\nann,x1", "column=1,2", {.is_csv = true, .columns = "1,2"}, {"ann----x1"}},
-           {"1,A-1\nid,key\n2,B-2", "lines above it may be keys", {.is_csv = true, .first_line = 3}, {"B-2"}},
-           {"key,n\nA-1,1\nTotal,1", "line 3 looks like a total", {.is_csv = true, .first_line = 2}, {"A-1", "Total"}},
+           {"VOUCHER\nA-1\nB-2", "first_line=2", {.format = KeyFormat::csv, .first_line = 2}, {"A-1", "B-2"}},
+           {"# Made: 2027\n# By: Ann\nA-1", "first_line=3", {.format = KeyFormat::csv, .first_line = 3}, {"A-1"}},
+           {"cards_2027\nkey\nA-1", "first_line=3", {.format = KeyFormat::csv, .first_line = 3}, {"A-1"}},
+           {"1,A-1\n2,B-2", "column=2", {.format = KeyFormat::csv, .columns = "2"}, {"A-1", "B-2"}},
+           {"卡号,密码\n007,x", "column=1,2", {.format = KeyFormat::csv, .columns = "卡号, 密码"}, {"007----x"}},
+           {"username,pwd\nann,x1", "column=1,2", {.format = KeyFormat::csv, .columns = "1,2"}, {"ann----x1"}},
+           {"1,A-1\nid,key\n2,B-2", "lines above it may be keys", {.format = KeyFormat::csv, .first_line = 3}, {"B-2"}},
+           {"key,n\nA-1,1\nTotal,1", "line 3 looks like a total", {.format = KeyFormat::csv, .first_line = 2}, {"A-1", "Total"}},
        }) {
-    EXPECT_THAT(refusal(each.file, {.is_csv = each.answer.is_csv}), HasSubstr(std::string(each.hint))) << each.file;
+    EXPECT_THAT(refusal(each.file, {.format = each.answer.format}), HasSubstr(std::string(each.hint))) << each.file;
     EXPECT_EQ(read(each.file, each.answer), each.keys) << each.file;
   }
 }
@@ -149,7 +146,7 @@ TEST(KeyFile, DamageIsRefusedByLineAndCause) {
   EXPECT_THAT(refusal("key\nA-1\n\"B-2", kCsv), HasSubstr("line 3 is not valid CSV"));
   EXPECT_THAT(refusal("key\nA,1", kCsv), HasSubstr("line 2 has more cells"));
   EXPECT_THAT(refusal("id,key\n1,A-1\n2,", kCsv), HasSubstr("line 3 has no key in column 2"));
-  EXPECT_THAT(refusal("id,key\n1,A-1", {.is_csv = true, .columns = "pin"}), HasSubstr("column must be"));
+  EXPECT_THAT(refusal("id,key\n1,A-1", {.format = KeyFormat::csv, .columns = "pin"}), HasSubstr("column must be"));
   EXPECT_THAT(refusal("卡密\n\n", kText), HasSubstr("no keys"));
   EXPECT_THAT(refusal("", kCsv), HasSubstr("no keys"));
   EXPECT_EQ(refusal(std::string(kMaxCardKeySize, 'k'), kText), "");

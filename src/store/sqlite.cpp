@@ -44,6 +44,13 @@ Kind kind_of(int code, std::string_view message) {
   }
 }
 
+// The writer's holds the inner pages of large indexes, and little more. While the file is under 1 GiB, a commit that
+// has split a page walks through the whole cache, which costs more than reading leaves again from the system's.
+int cache_kib(Purpose purpose) {
+  if (purpose == Purpose::reading) return 2'000;
+  return purpose == Purpose::writing ? 6'000 : 48'000;
+}
+
 // Another process, such as a key import, holds the write lock. A busy server leaves only short gaps between its
 // batches, so this looks often, for about five seconds.
 int wait_while_busy(void* /*context*/, int tries) {
@@ -76,7 +83,7 @@ class SqliteConnection final : public Connection {
     const std::string pragmas = fmt::format(
         "{}PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; "
         "PRAGMA journal_size_limit = 268435456; PRAGMA cache_size = -{}",
-        is_kept_as_found ? "" : "PRAGMA journal_mode = WAL; ", purpose == Purpose::reading ? 2'000 : 48'000);
+        is_kept_as_found ? "" : "PRAGMA journal_mode = WAL; ", cache_kib(purpose));
 
     check(sqlite3_exec(opened, pragmas.c_str(), nullptr, nullptr, nullptr));
     if (purpose == Purpose::writing) {

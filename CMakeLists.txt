@@ -22,7 +22,7 @@ add_module(events USES guard channels PRIVATE PkgConfig::RabbitMQ)
 add_module(risk USES events)
 add_module(shop USES risk PRIVATE EXPAT::EXPAT LibArchive::LibArchive)
 add_module(gateway USES risk PRIVATE ZLIB::ZLIB)
-add_module(app USES shop gateway PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+add_module(app USES shop gateway PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus ZLIB::ZLIB)
 embed_file(app openapi.yaml kOpenApi)
 embed_file(app openapi-gateway.yaml kGatewayOpenApi)
 
@@ -32,7 +32,7 @@ if(NOT SANITIZERS)
   target_link_libraries(orderonce PRIVATE mimalloc)
 endif()
 target_compile_definitions(orderonce_app PRIVATE ORDERONCE_VERSION="${PROJECT_VERSION}")
-install(TARGETS orderonce)
+include(cmake/Package.cmake)
 
 # Only those who test need the test libraries.
 find_package(GTest QUIET)

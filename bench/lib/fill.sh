@@ -30,7 +30,11 @@ take_models() {
 run_fill() {
   sqlite3 -init /dev/null -bail "$work/$1/orderonce.db" >/dev/null <<SQL
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -600000;
-BEGIN; $(cat) COMMIT;
+BEGIN; $(cat)
+-- A live store has counted its past for the console's charts, and would not be doing so during a load.
+REPLACE INTO facts SELECT column1, '$((($(now_us) - id_epoch_us) * ids_per_us))'
+  FROM (VALUES ('count figures'), ('recount figures'));
+COMMIT;
 PRAGMA journal_mode = WAL;
 SQL
   sync "$work/$1/orderonce.db"

@@ -14,7 +14,7 @@ include(cmake/Pages.cmake)
 # Each module may use only those above it.
 add_module(core USES fmt::fmt ${PROMETHEUS_LIBRARY} PRIVATE Boost::json OpenSSL::Crypto PkgConfig::Nettle ICU::uc ${CSV_LIBRARY})
 add_module(store USES core PRIVATE SQLite::SQLite3 PkgConfig::MariaDB)
-add_module(http USES core PRIVATE orderonce_pages Boost::url OpenSSL::SSL PkgConfig::Jwt)
+add_module(http USES core PRIVATE orderonce_pages Boost::url OpenSSL::SSL)
 add_module(guard USES store http PRIVATE PkgConfig::Hiredis)
 embed_file(guard src/guard/redis_script.lua kRedisScript)
 add_module(channels USES http PRIVATE OpenSSL::Crypto LibArchive::LibArchive ZLIB::ZLIB)

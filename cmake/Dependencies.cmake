@@ -16,7 +16,6 @@ find_library(PROMETHEUS_LIBRARY prometheus-cpp-core REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Hiredis REQUIRED IMPORTED_TARGET hiredis)
-pkg_check_modules(Jwt REQUIRED IMPORTED_TARGET libjwt<3)
 pkg_check_modules(MariaDB REQUIRED IMPORTED_TARGET libmariadb)
 pkg_check_modules(Nettle REQUIRED IMPORTED_TARGET nettle<4)
 pkg_check_modules(RabbitMQ REQUIRED IMPORTED_TARGET librabbitmq)

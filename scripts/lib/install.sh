@@ -31,7 +31,7 @@ need_build_packages() {
     libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev nettle-dev \
     libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
     libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
-    libicu-dev libcsv-dev libjwt-dev libmimalloc-dev libarchive-dev libexpat1-dev zlib1g-dev
+    libicu-dev libcsv-dev libmimalloc-dev libarchive-dev libexpat1-dev zlib1g-dev
   need_node
 }
 

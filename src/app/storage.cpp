@@ -5,6 +5,7 @@
 #include "app/data_folder.hpp"
 #include "app/features.hpp"
 #include "core/encoding.hpp"
+#include "store/clock.hpp"
 #include "store/facts.hpp"
 #include "store/sqlite.hpp"
 #include "store/transfer.hpp"
@@ -35,6 +36,7 @@ std::unique_ptr<store::Database> prepare_database(Config& config, Storage::User 
   const auto connection = database->connect(store::Purpose::maintenance);
   if (is_server) store::migrate(*connection, all_schemas());
   store::require_current(*connection, all_schemas());
+  if (store::Reader reader(*connection); database->dialect().is_shared()) store::follow_database_clock(reader);
   return database;
 }
 

@@ -31,7 +31,7 @@ class SignedChannel final : public Channel {
   explicit SignedChannel(WebhookSecret secret) : secret_(std::move(secret)) {}
 
   Result<Notice> read_notice(const http::Request& request) const override {
-    if (auto verified = secret_.verify(request, now()); !verified) return fail(verified);
+    if (auto verified = secret_.verify(request, machine_now()); !verified) return fail(verified);
     const auto body = json::parse(request.body);
     if (!body) return fail(body);
     Fields fields(*body);

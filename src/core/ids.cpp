@@ -24,7 +24,7 @@ constexpr int kRandomDigits = 10;
 Id new_id() {
   if (simulator != nullptr) return simulator->draw_id();
   static std::atomic<std::int64_t> last{0};
-  const std::int64_t elapsed = std::chrono::floor<Micros>(exact_now() - kEpoch).count();
+  const std::int64_t elapsed = std::chrono::floor<Micros>(agreed_time() - kEpoch).count();
   std::int64_t previous = last.load();
   while (!last.compare_exchange_weak(previous, std::max(elapsed, previous + 1))) {
   }

@@ -48,7 +48,7 @@ class Webhook final : public Transport {
  private:
   http::Request request_for(const Message& message) const {
     http::Request request{.method = "POST", .target = client_.url().target, .body = message.body()};
-    const std::string timestamp = std::to_string(unix_seconds(now()));
+    const std::string timestamp = std::to_string(unix_seconds(machine_now()));
     request.headers.add("Content-Type", "application/json");
     request.headers.add("User-Agent", "orderonce");
     request.headers.add("webhook-id", message.id);

@@ -7,11 +7,11 @@ namespace {
 
 // The record that still holds this key or purchase, if any.
 template <class Row = KeyRow>
-const Record* holder_of(store::Batch& batch, const store::Blob& digest, Millis life) {
+const Record* holder_of(store::Batch& batch, const store::Blob& digest, Millis life, Millis lease) {
   const Row* key = digest.bytes.empty() ? nullptr : batch.find<Row>(digest.bytes);
   const Record* record = key == nullptr ? nullptr : batch.find<Record>(key->request_id);
   if (record == nullptr) return nullptr;
-  give_up_if_lapsed(batch, *record);
+  give_up_if_lapsed(batch, *record, lease);
   const bool holds = !record->settled_at || (record->is_done() && *record->settled_at + life > batch.database_time());
   return holds ? record : nullptr;
 }
@@ -38,8 +38,8 @@ void Claim::prefetch(store::Batch& batch) {
 }
 
 const Record* Claim::find_first(store::Batch& batch) const {
-  if (const Record* first = holder_of<AliasRow>(batch, alias_, terms_.alias_life)) return first;
-  const Record* first = holder_of(batch, wanted_.scoped_key, terms_.key_life);
+  if (const Record* first = holder_of<AliasRow>(batch, alias_, terms_.alias_life, terms_.lease)) return first;
+  const Record* first = holder_of(batch, wanted_.scoped_key, terms_.key_life, terms_.lease);
   if (first != nullptr && !alias_.bytes.empty()) {
     // This key now has that answer too, and must still have it after the window.
     point<AliasRow>(batch, alias_, first->id);
@@ -67,7 +67,7 @@ void Claim::decide(store::Batch& batch) {
         static_cast<std::size_t>(first->answer_size)};
     return;
   }
-  const Record* twin = holder_of(batch, wanted_.purchase, terms_.purchase_life);
+  const Record* twin = holder_of(batch, wanted_.purchase, terms_.purchase_life, terms_.lease);
   if (terms_.token_expiry && *terms_.token_expiry <= batch.now()) {
     refusal = guard::token_expired();
   } else if (twin != nullptr && !was_refused(*twin)) {

@@ -64,7 +64,7 @@ Keeper::Lease::~Lease() {
 
 bool Keeper::Lease::has_lapsed() const {
   const std::scoped_lock lock(keeper_.mutex_);
-  return flight_->lease_until <= now();
+  return is_lease_over(flight_->lease_until, now(), keeper_.settings_.lease);
 }
 
 Keeper::Keeper(const GatewaySettings& settings, store::Store& store, store::Jobs& jobs)
@@ -114,10 +114,11 @@ Task<Result<bool>> Keeper::complete_overdue() {
 Task<Result<bool>> Keeper::renew_leases() {
   std::vector<Ownership> due;
   {
-    const Instant soon = now() + (settings_.lease * 3 / 4);
     const std::scoped_lock lock(mutex_);
+    const Millis margin = settings_.lease * 3 / 4;
+    const Instant soon = now() + margin;
     for (const Flight& flight : flights_) {
-      if (flight.lease_until < soon) due.push_back(flight.record);
+      if (is_lease_over(flight.lease_until, soon, settings_.lease - margin)) due.push_back(flight.record);
     }
   }
   if (due.empty()) co_return false;
@@ -145,15 +146,17 @@ Task<Result<bool>> Keeper::give_up_on_lapsed() {
   const auto lapsed = co_await store_.read([&](store::Reader& reader) -> Result<std::vector<Record>> {
     const std::string count = fmt::format("SELECT COUNT(*) FROM gateway_requests WHERE {}", in_state(State::unknown));
     unknown_.Set(static_cast<double>(reader.integer(count, {State::unknown})));
-    return reader.select<Record>(fmt::format("{} AND lease_until <= ? LIMIT ?", in_state(State::in_flight)),
-                                 {State::in_flight, reader.database_time(), kRowsAtOnce});
+    const Instant time = reader.database_time();
+    return reader.select<Record>(
+        fmt::format("{} AND (lease_until <= ? OR lease_until > ?) LIMIT ?", in_state(State::in_flight)),
+        {State::in_flight, time, time + settings_.lease + kLeaseClockSlack, kRowsAtOnce});
   });
   if (!lapsed) co_return fail(lapsed);
   if (lapsed->empty()) co_return false;
   co_return co_await store_.write([&](store::Batch& batch) -> Result<bool> {
     for (const Record& seen : *lapsed) batch.want<Record>(seen.id);
     for (const Record& seen : *lapsed) {
-      if (const auto* record = batch.find<Record>(seen.id)) give_up_if_lapsed(batch, *record);
+      if (const auto* record = batch.find<Record>(seen.id)) give_up_if_lapsed(batch, *record, settings_.lease);
     }
     return std::ssize(*lapsed) == kRowsAtOnce;
   });

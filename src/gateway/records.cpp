@@ -119,8 +119,8 @@ void give_up(store::Batch& batch, const Record& record, std::string_view cause) 
                                                   format_id(record.id), record.request, cause)});
 }
 
-void give_up_if_lapsed(store::Batch& batch, const Record& record) {
-  if (record.state == State::in_flight && record.lease_until <= batch.database_time()) {
+void give_up_if_lapsed(store::Batch& batch, const Record& record, Millis lease) {
+  if (record.state == State::in_flight && is_lease_over(record.lease_until, batch.database_time(), lease)) {
     give_up(batch, record, "its node stopped or stalled");
   }
 }

@@ -90,7 +90,7 @@ Record& settle(store::Batch& batch, const Record& record, State state);
 void keep_answer(store::Batch& batch, Record& settled, int status, const std::string& sealed);
 // For a record in flight whose answer will not come. Raises the alert of an unknown outcome.
 void give_up(store::Batch& batch, const Record& record, std::string_view cause);
-void give_up_if_lapsed(store::Batch& batch, const Record& record);
+void give_up_if_lapsed(store::Batch& batch, const Record& record, Millis lease);
 
 const store::Schema& gateway_schema();
 std::vector<store::Check> gateway_checks();

@@ -139,7 +139,7 @@ Result<std::string> JwtVerifier::claim(std::string_view token, std::string_view 
 
   const auto claims = json::parse(from_base64url(payload));
   if (!claims) return fail(Code::unauthorized, "the JWT's claims cannot be read");
-  const auto time = static_cast<double>(unix_seconds(now()));
+  const auto time = static_cast<double>(unix_seconds(machine_now()));
   const auto expiry = seconds_in(member_of(*claims, "exp"));
   if (!expiry) return fail(Code::unauthorized, "the JWT has no exp");
   if (*expiry <= time) return fail(Code::unauthorized, "the JWT has expired");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/log.hpp"
+#include "store/clock.hpp"
 
 namespace orderonce::store {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 // A dead node's jobs pass on after one lease; a live one may miss two renewals.
 constexpr Millis kLeaseLength = 3s;
 constexpr Millis kRenewalPause = 1s;
+constexpr Millis kClockPause = 1s;
 
 struct Lease {
   static constexpr TableSpec kTable{"leases", LockOrder::first};
@@ -37,7 +39,7 @@ struct TakeLeases : Command {
     const Instant time = batch.database_time();
     for (const std::string& job : jobs) {
       const Lease* lease = batch.find<Lease>(job);
-      if (lease != nullptr && lease->owner != owner && lease->lapses_at > time) continue;
+      if (lease != nullptr && lease->owner != owner && !is_lease_over(lease->lapses_at, time, kLeaseLength)) continue;
       Lease& taken = lease != nullptr ? batch.edit(*lease) : batch.insert(Lease{.job = job});
       taken.owner = owner;
       taken.lapses_at = time + length;
@@ -57,7 +59,15 @@ void Jobs::on_every_node(std::string name, Millis pause, Step step) {
 }
 
 void Jobs::start(Loop& loop) {
-  if (store_.is_shared()) running_.start_on(loop, keep_leases());
+  if (store_.is_shared()) {
+    running_.start_on(loop, keep_leases());
+    on_every_node("follow the database's clock", kClockPause, [this] {
+      return store_.read([](Reader& reader) -> Result<bool> {
+        follow_database_clock(reader);
+        return false;
+      });
+    });
+  }
   for (Job& job : jobs_) running_.start_on(loop, repeat(job));
 }
 

@@ -119,7 +119,7 @@ class AlipayProvider final : public Provider {
                  {"method", "alipay.trade." + method},
                  {"charset", "utf-8"},
                  {"sign_type", "RSA2"},
-                 {"timestamp", china_time(now())},
+                 {"timestamp", china_time(machine_now())},
                  {"version", "1.0"},
                  {"biz_content", content.end_object().take()}});
     if (!account_.app_cert_sn.empty()) {

@@ -74,7 +74,7 @@ std::optional<RsaKey> Signers::find(std::string_view serial) {
 Result<void> Signers::verify(const http::Headers& headers, std::string_view body) {
   const std::string_view timestamp = headers.find("Wechatpay-Timestamp").value_or("");
   const std::int64_t sent_at = parse_integer(timestamp).value_or(0);
-  const std::int64_t time = unix_seconds(now());
+  const std::int64_t time = unix_seconds(machine_now());
   if (sent_at <= time - kMaxSkewSeconds || sent_at >= time + kMaxSkewSeconds) {
     return fail(Code::unauthorized, "Wechatpay-Timestamp is missing, or five minutes from this server's clock");
   }

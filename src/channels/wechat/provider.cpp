@@ -110,7 +110,7 @@ class WechatProvider final : public Provider {
                           .target = std::move(target),
                           .headers = {{"Accept", "application/json"}, {"Content-Type", "application/json"}},
                           .body = std::move(body)};
-    const std::int64_t time = unix_seconds(now());
+    const std::int64_t time = unix_seconds(machine_now());
     const std::string nonce = new_nonce();
     const std::string signature = account_.private_key.sign(
         fmt::format("{}\n{}\n{}\n{}\n{}\n", request.method, request.target, time, nonce, request.body));
@@ -150,7 +150,7 @@ class WechatProvider final : public Provider {
 
   // What wx.requestPayment takes. Pages inside WeChat need `appId` too.
   std::string payment_parameters(const std::string& prepay_id) const {
-    const std::string time = std::to_string(unix_seconds(now()));
+    const std::string time = std::to_string(unix_seconds(machine_now()));
     const std::string nonce = new_nonce();
     const std::string package = "prepay_id=" + prepay_id;
     json::Writer out = json::object();

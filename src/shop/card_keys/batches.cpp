@@ -16,7 +16,7 @@ constexpr std::int64_t kKeysDeletedAtOnce = 500;
 bool give_up_dead_imports(store::Batch& batch) {
   bool is_loading = false;
   for (const KeyBatch* loading : batch.select<KeyBatch>("state = ?", {BatchState::loading})) {
-    if (loading->lease_until > batch.database_time()) {
+    if (!is_lease_over(loading->lease_until, batch.database_time(), kImportLease)) {
       is_loading = true;
     } else {
       batch.edit(*loading).state = BatchState::withdrawn;

@@ -10,10 +10,16 @@
 
 namespace orderonce {
 
+// A caller's new `request` is refused under overload. A `duty` never is, and goes first: it finishes what was begun,
+// or is a job's step, so there are only as many as were let in.
+enum class Priority : std::uint8_t { request, duty };
+
 // Work that a coroutine hands to a thread which may block. It lives in the coroutine's frame.
 struct Errand {
   Sleeper sleeper;
+  Priority priority = Priority::request;
   Tick queued_at;
+  std::size_t taken_before = 0;
 };
 
 // The bounded queue between the loops and such threads. Who takes an errand must wake its sleeper.
@@ -40,13 +46,17 @@ class WorkQueue {
     return Submission{*this, item};
   }
 
-  // Blocks for the oldest errands. Empty once the queue is closed and drained.
+  // Blocks for the next errands. Empty once the queue is closed and drained.
   std::vector<Item*> take(std::size_t most) {
     std::unique_lock lock(mutex_);
-    filled_.wait(lock, [&] { return closed_ || !items_.empty(); });
-    const auto end = items_.begin() + static_cast<std::ptrdiff_t>(std::min(most, items_.size()));
-    std::vector<Item*> taken(items_.begin(), end);
-    items_.erase(items_.begin(), end);
+    filled_.wait(lock, [&] { return closed_ || !duties_.empty() || !requests_.empty(); });
+    std::vector<Item*> taken;
+    for (std::deque<Item*>* line : {&duties_, &requests_}) {
+      const auto end = line->begin() + static_cast<std::ptrdiff_t>(std::min(most - taken.size(), line->size()));
+      taken.insert(taken.end(), line->begin(), end);
+      if (line == &requests_) requests_taken_ += static_cast<std::size_t>(end - line->begin());
+      line->erase(line->begin(), end);
+    }
     return taken;
   }
 
@@ -58,15 +68,32 @@ class WorkQueue {
 
   std::size_t size() const {
     const std::scoped_lock lock(mutex_);
-    return items_.size();
+    return duties_.size() + requests_.size();
   }
 
  private:
+  // A burst, or a short stall of the threads, is no overload.
+  static constexpr std::size_t kShortLine = 512;
+  static constexpr Millis kShortWait = 1s;
+  static constexpr Millis kLongestFairWait = 2s;
+
+  // A longer line serves nobody more, and only makes each wait longer. Its pace is that since its first one came.
+  bool has_room(Tick time) const {
+    if (requests_.size() >= capacity_) return false;
+    if (requests_.size() < kShortLine) return true;
+    const Item& first = *requests_.front();
+    const Tick::duration waited = time - first.queued_at;
+    const auto taken = static_cast<std::int64_t>(requests_taken_ - first.taken_before);
+    return waited < kShortWait || waited * std::ssize(requests_) < kLongestFairWait * taken;
+  }
+
   bool push(Item& item) {
     {
       const std::scoped_lock lock(mutex_);
-      if (closed_ || items_.size() >= capacity_) return false;
-      items_.push_back(&item);
+      const bool is_duty = item.priority == Priority::duty;
+      if (closed_ || !(is_duty || has_room(item.queued_at))) return false;
+      item.taken_before = requests_taken_;
+      (is_duty ? duties_ : requests_).push_back(&item);
     }
     filled_.notify_one();
     return true;
@@ -75,7 +102,9 @@ class WorkQueue {
   std::size_t capacity_;
   mutable std::mutex mutex_;
   std::condition_variable filled_;
-  std::deque<Item*> items_;
+  std::deque<Item*> duties_;
+  std::deque<Item*> requests_;
+  std::size_t requests_taken_ = 0;
   bool closed_ = false;
 };
 

@@ -13,7 +13,7 @@ class Workers {
   Workers(std::size_t threads, std::size_t queue_capacity);
 
   // `unavailable` when too much is waiting. What `work` throws is thrown here.
-  Task<Result<void>> run(std::function<void()> work);
+  Task<Result<void>> run(std::function<void()> work, Priority priority = Priority::request);
 
  private:
   struct Work : Errand {

@@ -108,7 +108,7 @@ class GuardedCall {
   }
 
   Task<Result<void>> commit(Claim& claim) {
-    auto committed = co_await guard_.store.commit(claim);
+    auto committed = co_await guard_.store.commit(claim, Priority::request);
     // The claim may stand although we cannot use it. Left alone, it would become an unknown outcome.
     if (!committed && claim.granted) gateway_.keeper.complete_later(completion_of(claim, State::freed));
     co_return committed;

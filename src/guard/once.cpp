@@ -164,11 +164,12 @@ class GuardedCall {
   }
 
   Task<Result<void>> commit(Transaction& transaction) {
-    if (!write_->needs_preparing()) co_return co_await guard_.store.commit(transaction);
+    if (!write_->needs_preparing()) co_return co_await guard_.store.commit(transaction, Priority::request);
 
     if (!identity_.key.empty()) {
       Transaction look_up(*write_, identity_, token_expiry_, Transaction::Scope::look_up);
-      if (auto committed = co_await guard_.store.commit(look_up); !committed) co_return committed;
+      auto committed = co_await guard_.store.commit(look_up, Priority::request);
+      if (!committed) co_return committed;
       transaction.earlier = std::move(look_up.earlier);
       transaction.outcome = std::move(look_up.outcome);
       if (transaction.earlier || !transaction.outcome) co_return {};

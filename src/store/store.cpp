@@ -12,14 +12,15 @@ std::size_t reader_threads() { return std::clamp(std::thread::hardware_concurren
 Store::Store(Database& database, std::size_t queue_capacity)
     : database_(database), readers_(reader_threads(), queue_capacity), writer_(database, health_, queue_capacity) {}
 
-Task<Result<void>> Store::run_read(std::function<void(Reader&)> look) {
+Task<Result<void>> Store::run_read(std::function<void(Reader&)> look, Priority priority) {
   const bool is_probe = health_.is_open();
   if (!health_.allows()) co_return std::unexpected(database_is_down());
   Result<void> outcome;
-  const auto ran = co_await readers_.run([&] {
+  const auto work = [&] {
     // Those that queued before the database went silent must not each wait out its timeout.
     outcome = health_.is_open() && !is_probe ? std::unexpected(database_is_down()) : read_here(look);
-  });
+  };
+  const auto ran = co_await readers_.run(work, priority);
   co_return ran ? outcome : ran;
 }
 

@@ -42,9 +42,10 @@ Writer::Writer(Database& database, Breaker& health, std::size_t queue_capacity)
       reruns_(metrics::counter("orderonce_batch_reruns_total", "Transactions that failed and were run again")),
       crew_({1, queue_capacity, kMaxBatch}, [this](const Group& group) { serve(group); }) {}
 
-Task<Result<void>> Writer::commit(Command& command) {
+Task<Result<void>> Writer::commit(Command& command, Priority priority) {
   if (!health_.allows()) co_return std::unexpected(database_is_down());
   Submission submission{.command = &command};
+  submission.priority = priority;
   if (!co_await crew_.submit(submission)) {
     co_return fail(Code::unavailable, "the server is overloaded; retry with the same key");
   }

@@ -13,7 +13,7 @@ class Writer {
  public:
   Writer(Database& database, Breaker& health, std::size_t queue_capacity);
 
-  Task<Result<void>> commit(Command& command);
+  Task<Result<void>> commit(Command& command, Priority priority);
   std::size_t queue_depth() const { return crew_.queue_depth(); }
 
  private:

@@ -144,7 +144,7 @@ Task<Result<NoticeResult>> record_notice(const Shop& shop, guard::Observer& obse
                                          const channels::Notice& notice) {
   if (std::holds_alternative<channels::OtherNotice>(notice)) co_return NoticeResult::ignored;
   RecordNotice command(shop.settings, channel, notice);
-  if (auto committed = co_await shop.store.commit(command); !committed) co_return fail(committed);
+  if (auto committed = co_await shop.store.commit(command, Priority::request); !committed) co_return fail(committed);
 
   const auto* payment = std::get_if<PaymentNotice>(&notice);
   const std::string& key =

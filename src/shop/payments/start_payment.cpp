@@ -57,10 +57,12 @@ class StartPayment final : public guard::Write {
   bool needs_preparing() const override { return provider_ != nullptr; }
 
   Task<Result<void>> prepare() override {
-    const auto named = co_await shop_.store.read([&](store::Reader& reader) { return read_subject(reader); });
+    const auto named =
+        co_await shop_.store.read([&](store::Reader& reader) { return read_subject(reader); }, Priority::request);
     if (!named) co_return named;
     for (const Tick deadline = tick() + kLongestWait; tick() < deadline; co_await sleep_for(kWaitPause)) {
-      const auto turn = co_await shop_.store.write([&](store::Batch& batch) { return take_turn(batch); });
+      const auto turn =
+          co_await shop_.store.write([&](store::Batch& batch) { return take_turn(batch); }, Priority::request);
       if (!turn) co_return fail(turn);
       if (*turn == Turn::ready) co_return {};
       if (*turn == Turn::ours) co_return co_await create();
@@ -105,9 +107,16 @@ class StartPayment final : public guard::Write {
     return fail(Code::wrong_state, fmt::format("the order is {}; only a pending one can be paid", name_of(status)));
   }
 
-  static bool can_be_reused(store::Batch& batch, const Attempt& attempt) {
+  Millis lease() const { return provider_->timeout() + kLeaseMargin; }
+
+  // Only for an attempt that has no way to pay yet, and so has a provider.
+  bool is_being_created(store::Batch& batch, const Attempt& attempt) const {
+    return !is_lease_over(attempt.creating_until, batch.database_time(), lease());
+  }
+
+  bool can_be_reused(store::Batch& batch, const Attempt& attempt) const {
     // A repeated create must be the same as the first, so it cannot be given a later deadline.
-    const bool needs_creating = attempt.how_to_pay.empty() && attempt.creating_until <= batch.database_time();
+    const bool needs_creating = attempt.how_to_pay.empty() && !is_being_created(batch, attempt);
     return batch.now() + (needs_creating ? kShortestLifeToSend : Millis::zero()) < attempt.expires_at;
   }
 
@@ -146,10 +155,10 @@ class StartPayment final : public guard::Write {
     const Attempt& attempt = **found;
     charge_ = {attempt.attempt_no, attempt.method, attempt.subject, (*order)->amount, attempt.expires_at};
     if (!attempt.how_to_pay.empty()) return Turn::ready;
-    if (attempt.creator != id_ && attempt.creating_until > batch.database_time()) return Turn::anothers;
+    if (attempt.creator != id_ && is_being_created(batch, attempt)) return Turn::anothers;
     Attempt& leased = batch.edit(attempt);
     leased.creator = id_;
-    leased.creating_until = batch.database_time() + provider_->timeout() + kLeaseMargin;
+    leased.creating_until = batch.database_time() + lease();
     return Turn::ours;
   }
 

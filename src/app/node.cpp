@@ -18,6 +18,7 @@ using http::Role;
 
 // Under the 30 s that systemd's and Kubernetes's users commonly allow before SIGKILL.
 constexpr Millis kStopGrace = 25s;
+constexpr std::int64_t kAdminPercentOfFiles = 95;
 
 sigset_t awaited_signals() {
   sigset_t signals;
@@ -108,7 +109,10 @@ void Node::add_operations_routes() {
 
 void Node::run(http::Server::Handler public_handler, const std::function<void()>& on_ready) {
   http::Server public_server(storage.loops, config.listen, config.server_limits, std::move(public_handler));
-  http::Server admin_server(storage.loops, config.admin_listen, config.server_limits,
+  // Probes and operators still get in when buyers have taken their share.
+  http::ServerLimits admin_limits = config.server_limits;
+  admin_limits.percent_of_files = kAdminPercentOfFiles;
+  http::Server admin_server(storage.loops, config.admin_listen, admin_limits,
                             [this](http::Exchange& exchange) { return admin_routes.serve(exchange); });
   config.listen.port = public_server.port();
   config.admin_listen.port = admin_server.port();

@@ -66,6 +66,8 @@ class Watchdog {
     if (deadline < rings_at_) set(deadline);
   }
 
+  bool is_watching(Direction direction) const { return deadlines_.at(direction) != Tick::max(); }
+
   Io<std::size_t> finish(Direction direction, const Outcome& outcome) {
     deadlines_.at(direction) = Tick::max();
     if (!outcome.error) return outcome.size;
@@ -139,6 +141,12 @@ class AsioStream final : public Stream {
     return recv(socket().native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
   }
 
+  bool is_stalled() override {
+    const bool is_waiting =
+        watchdog_.is_watching(Watchdog::writing) || (watchdog_.is_watching(Watchdog::reading) && is_quiet());
+    return is_waiting && socket().is_open();
+  }
+
   void end_sending() override { ::shutdown(socket().native_handle(), SHUT_WR); }
 
   void close() override {
@@ -186,6 +194,9 @@ class AsioListener final : public Listener {
     const tcp::endpoint address = *tcp::resolver(context).resolve(endpoint.host, std::to_string(endpoint.port)).begin();
     acceptor_.open(address.protocol());
     acceptor_.set_option(tcp::acceptor::reuse_address(true));
+    // Connections inherit it. The kernel would otherwise hold megabytes for each client that does not read.
+    constexpr int kMaxUnsentBytes = 128 << 10;
+    setsockopt(acceptor_.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMaxUnsentBytes, sizeof kMaxUnsentBytes);
     acceptor_.bind(address);
     acceptor_.listen();
     port_ = acceptor_.local_endpoint().port();
@@ -199,9 +210,12 @@ class AsioListener final : public Listener {
       tcp::endpoint peer;
       const Outcome outcome = co_await Operation{[&](Resume resume) { acceptor_.async_accept(socket, peer, resume); }};
       if (!outcome.error) {
+        // A new descriptor is always the lowest free one.
+        const int descriptor = socket.native_handle();
         auto stream = std::make_unique<AsioStream<Socket>>(std::move(socket));
         stream->tune();
-        co_return Accepted{std::move(stream), Address::parse(peer.address().to_string()).value_or(Address())};
+        co_return Accepted{std::move(stream), Address::parse(peer.address().to_string()).value_or(Address()),
+                           descriptor};
       }
       if (!acceptor_.is_open()) break;
       // Most likely out of file descriptors, which trying again at once would not mend.

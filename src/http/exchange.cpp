@@ -2,15 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
+
+#include "http/problem.hpp"
 
 namespace orderonce::http {
 namespace {
 
 // A body must arrive at 8 kB a second or better, which any real link does; a client cannot hold on by dripping it.
 constexpr std::int64_t kBodyBytesPerMilli = 8;
-// Bodies up to this size are not counted against the memory limit, so that large ones cannot crowd them out.
-constexpr std::size_t kUncountedBodySize = 16 << 10;
+// Up to these sizes nothing is counted against the memory limits, so that large messages cannot crowd out usual ones.
+constexpr std::size_t kUncountedRequestPart = 16 << 10;
+constexpr std::size_t kUncountedReplySize = 128 << 10;
 
 std::string_view date_line() {
   thread_local std::time_t written_at = 0;
@@ -37,7 +41,8 @@ Error error_for(const IoError& failure) {
   switch (failure.kind) {
     case IoError::Kind::timed_out: return {Code::timeout, "the request did not arrive in time"};
     case IoError::Kind::too_large:
-      return {Code::too_large, fmt::format("the request line and headers may have {} bytes", kMaxHeadSize)};
+      return {Code::too_large, fmt::format("the request line and headers may have {} bytes and {} headers",
+                                           kMaxHeadSize, kMaxRequestHeaders)};
     case IoError::Kind::malformed: return {Code::invalid_request, "the request is not valid HTTP: " + failure.cause};
     default: return {Code::invalid_request, "the request ended before it was whole"};
   }
@@ -58,7 +63,28 @@ Exchange::Exchange(Stream& stream, MessageReader& reader, Request& request, cons
 Exchange::~Exchange() {
   request_.body = std::string();
   request_.body.shrink_to_fit();
-  if (counted_bytes_ != 0) server_.body_bytes -= counted_bytes_;
+  if (counted_reply_bytes_ != 0) server_.reply_bytes -= counted_reply_bytes_;
+  if (counted_request_bytes_ == 0) return;
+  // The connection may now be idle for long.
+  request_ = {};
+  request_.target.shrink_to_fit();
+  server_.request_bytes -= counted_request_bytes_;
+}
+
+Result<void> Exchange::count(std::size_t request_bytes) {
+  const auto bytes = static_cast<std::int64_t>(request_bytes);
+  counted_request_bytes_ += bytes;
+  if ((server_.request_bytes += bytes) <= server_.limits.request_memory) return {};
+  return fail(Code::unavailable, "too many large requests are under way");
+}
+
+Result<void> Exchange::count_head() {
+  // A handler makes strings of each segment and parameter, in lists that may be half empty.
+  constexpr std::size_t kBytesForPart = 4 * sizeof(std::string);
+  const auto parts = std::ranges::count_if(request_.target, [](char byte) { return byte == '/' || byte == '&'; });
+  std::size_t size = request_.target.size() + (static_cast<std::size_t>(parts) * kBytesForPart);
+  for (const auto& [name, value] : request_.headers) size += name.size() + value.size();
+  return size <= kUncountedRequestPart ? Result<void>() : count(size);
 }
 
 Task<Result<void>> Exchange::read_body(std::size_t limit) {
@@ -71,12 +97,10 @@ Task<Result<void>> Exchange::read_body(std::size_t limit) {
     if (!piece) co_return fail(piece);
     request_.body += *piece;
     if (request_.body.size() > limit) co_return too_large();
-    if (request_.body.size() <= kUncountedBodySize) continue;
-    counted_bytes_ += std::ssize(*piece);
-    server_.body_bytes += std::ssize(*piece);
-    if (server_.body_bytes > server_.limits.body_memory) {
-      co_return fail(Code::unavailable, "too many large requests are under way");
-    }
+    if (request_.body.size() <= kUncountedRequestPart) continue;
+    if (auto counted = count(piece->size()); !counted) co_return counted;
+    // Growing step by step would hold it twice, and leave each smaller copy with the allocator.
+    if (!content_length()) request_.body.reserve(limit + kMaxPieceSize);
   }
   co_return {};
 }
@@ -137,7 +161,17 @@ Task<bool> Exchange::respond(Response response) {
   if (has_unread_body() && !has_begun_body_ && content_length().value_or(UINT64_MAX) <= reader_.unread().size()) {
     keeps_alive_ = (co_await reader_.read_some(tick())).has_value();
   }
+  if (response.body.size() > kUncountedReplySize) {
+    // What others hold decides, so that a reply of any size can have its turn.
+    if (server_.reply_bytes < server_.limits.reply_memory) {
+      server_.reply_bytes += counted_reply_bytes_ = std::ssize(response.body);
+    } else {
+      response = problem({Code::unavailable, "too many large replies are under way"}, request_.headers);
+    }
+  }
   const std::string wire = head_for(response, response.body.size());
+  // A slow reader keeps only one copy waiting.
+  std::string().swap(response.body);
   phase_ = Phase::ended;
   co_return co_await write(wire);
 }

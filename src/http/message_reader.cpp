@@ -16,7 +16,6 @@ using boost::system::error_code;
 
 // Small, since thousands of idle connections each hold one. It grows for a long head or a large body.
 constexpr std::size_t kFirstBufferSize = 2 << 10;
-constexpr std::size_t kMaxBufferSize = 64 << 10;
 
 // What the parser has found of one message.
 struct Found {
@@ -24,6 +23,7 @@ struct Found {
   Response* response = nullptr;
   Headers* headers = nullptr;
   bool is_http_1_0 = false;
+  int fields = 0;
   int lengths = 0;
   int encodings = 0;
   std::string_view piece;
@@ -50,9 +50,10 @@ class Events final : public beast::http::basic_parser<kIsRequest> {
     found_.response->status = status;
     found_.is_http_1_0 = version == 10;
   }
-  void on_field_impl(beast::http::field field, Text name, Text value, error_code&) override {
+  void on_field_impl(beast::http::field field, Text name, Text value, error_code& error) override {
     // Trailers are dropped: they would otherwise pass for headers that were checked.
     if (found_.headers == nullptr) return;
+    if (kIsRequest && ++found_.fields > kMaxRequestHeaders) error = beast::http::error::header_limit;
     found_.lengths += field == beast::http::field::content_length ? 1 : 0;
     found_.encodings += field == beast::http::field::transfer_encoding ? 1 : 0;
     found_.headers->add(name, value);
@@ -111,7 +112,7 @@ Task<Io<void>> MessageReader::fill(Tick deadline) {
   const bool was_full = end_ == buffer_.size();
   std::memmove(buffer_.data(), &buffer_[begin_], end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (was_full) buffer_.resize(std::clamp(buffer_.size() * 4, kFirstBufferSize, kMaxBufferSize));
+  if (was_full) buffer_.resize(std::clamp(buffer_.size() * 4, kFirstBufferSize, kMaxPieceSize));
   if (end_ == buffer_.size()) co_return refusal(beast::http::error::header_limit);
   const auto size = co_await stream_.read_some(std::span(buffer_).subspan(end_), deadline);
   if (!size) co_return std::unexpected(size.error());

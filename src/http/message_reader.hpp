@@ -8,6 +8,9 @@
 namespace orderonce::http {
 
 constexpr std::size_t kMaxHeadSize = 32 << 10;
+// Each costs far more memory than the few bytes that can spell it.
+constexpr int kMaxRequestHeaders = 256;
+constexpr std::size_t kMaxPieceSize = 64 << 10;
 
 // Reads HTTP/1 messages from a stream, one after another: a head, then its body. Framing that two programs could
 // read differently is `malformed`.

@@ -28,20 +28,24 @@ class Server {
   struct Connection {
     Stream* stream;
     bool is_idle;
+    Tick since;  // it was opened, or began its latest request
   };
+  using Connections = std::list<Connection>;  // the longest `since` first
 
   Task<> accept_all();
-  Task<> serve(Listener::Accepted accepted, std::list<Connection>& neighbours);
-  Task<> converse(Connection& connection, const Address& peer, bool is_surplus);
+  Task<> serve(Listener::Accepted accepted, Connections& neighbours);
+  Task<> converse(Connections& neighbours, Connections::iterator connection, const Address& peer);
+  static bool make_room(Connections& connections);
   Task<> handle(Exchange& exchange);
   Task<> close_listener();
-  static Task<> close_connections(std::list<Connection>& connections, bool busy_ones_too);
+  static Task<> close_connections(Connections& connections, bool busy_ones_too);
 
   EventLoops& loops_;
   std::unique_ptr<Listener> listener_;
   Handler handler_;
   ServerState state_;
-  std::vector<std::list<Connection>> connections_;  // for each loop, and used only there
+  std::int64_t most_open_files_;
+  std::vector<Connections> connections_;  // for each loop, and used only there
   TaskGroup running_;
 };
 

@@ -35,6 +35,8 @@ class Stream {
   virtual Task<Io<void>> write(std::string_view bytes, Millis patience) = 0;
   // Still open, with nothing to read.
   virtual bool is_quiet() = 0;
+  // A read or write that has a deadline is waiting for the peer.
+  virtual bool is_stalled() { return false; }
   virtual void end_sending() = 0;
   // Ends the calls that wait on it.
   virtual void close() = 0;
@@ -61,6 +63,8 @@ class Listener {
   struct Accepted {
     std::unique_ptr<Stream> stream;
     Address peer;
+    // At least this many files are open in the process.
+    std::int64_t open_files = 0;
   };
 
   virtual ~Listener() = default;

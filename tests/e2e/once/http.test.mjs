@@ -40,6 +40,8 @@ test('broken HTTP gets a problem reply and changes nothing', async (t) => {
   ])
     invalid(await answer(bytes), /not valid HTTP/);
   refused(await answer(orderHead({ cookie: 'x'.repeat(40_000) })), 413, 'too_large');
+  const manyHeaders = Object.fromEntries(Array.from({ length: 253 }, (_, i) => [`h${i}`, '']));
+  refused(await answer(orderHead(manyHeaders)), 413, 'too_large');
   refused(await answer(orderHead({ 'content-length': 2 ** 40 })), 413, 'too_large');
   refused(await answer(orderHead(CHUNKED) + chunk(' '.repeat(2 ** 20 + 1))), 413, 'too_large');
 
@@ -76,17 +78,6 @@ test('a silent, stalled or dripping client is cut off', async (t) => {
   succeeded(await shop.call(null, 'GET', '/orders'));
   for (const wire of slow) refused(await wire.lastReply(), 408, 'timeout');
   await eventually('the silent connection is closed', () => silent.isClosed);
-});
-
-test('connections past the limit get 503, and the admin listener still answers', async (t) => {
-  const shop = await Shop.open(t, '[limits]\nconnections = 3\nclient_timeout = "1m"');
-  const held = [];
-  while (held.length < 3) held.push(await Wire.open(t, shop.port, requestHead('GET /', {})));
-  await eventually('all are served', () => held.every((wire) => wire.received));
-  refused(await shop.call(null, 'GET', '/orders'), 503, 'unavailable');
-  succeeded(await shop.admin('GET', '/products'));
-  held[0].socket.destroy();
-  await eventually('there is room again', async () => (await shop.call(null, 'GET', '/orders')).status === 200);
 });
 
 test('a title is in the language that the caller prefers, and a wrong method names the right ones', async (t) => {

@@ -48,10 +48,10 @@ Result<bool> stock_shelves(store::Batch& batch) {
               .supplied = kSampleStock},
       Product{.sku = "duo-hour",
               .kind = Kind::service,
-              .name = "One hour with a pro 大神陪玩",
+              .name = "Pro gamer 大神陪玩",
               .price = 4500,
               .commission_bps = 1500,
-              .game = "lol"},
+              .game = "LoL"},
   };
   for (const Product& sample : samples) {
     if (batch.find<Product>(sample.sku) == nullptr) batch.insert(sample).max_quantity = 10;

@@ -31,6 +31,7 @@ export interface NewOrder {
   provider_id?: string;
   expected_amount?: number;
   repeat_of?: string;
+  metadata?: { note: string };
 }
 
 export interface Order {
@@ -45,6 +46,7 @@ export interface Order {
   created_at: string;
   pay_by: string;
   failure?: string;
+  metadata?: { note?: unknown };
 }
 
 export interface OrderInFull extends Order {

@@ -4,12 +4,12 @@ import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { money } from '../shared/format';
 import { messages } from '../shared/language';
 import { link } from '../shared/route';
-import { Dialog, Notice } from '../shared/widgets';
+import { Notice } from '../shared/widgets';
 import { call, type NewOrder, type Product, problemIn } from './api';
+import { Duplicate } from './duplicate';
 import { Pending, Trouble, useLoad } from './loading';
-import { OrderLine } from './order-list';
 import { ProductHead, readProduct } from './products';
-import { type Purchase, type Stop, usePurchase } from './purchase';
+import { type Purchase, usePurchase } from './purchase';
 import { Steps } from './steps';
 import { useVisit } from './visit';
 
@@ -25,17 +25,14 @@ const t = messages({
     demoCoupon: 'Try WELCOME',
     provider: 'Provider',
     anyProvider: 'Leave empty for anyone who is free',
+    note: 'Note to the shop',
+    noteHint: 'Your address, account or contact',
     subtotal: 'Subtotal',
     discount: 'Discount',
     total: 'Total',
     place: 'Place order',
     placing: 'Placing your order…',
     unknown: 'We have not heard whether your order went through. Press the button again: you will not get two.',
-    duplicate: 'You have already ordered this',
-    duplicateWhy: 'No second order was made. Is this the one you meant?',
-    see: 'See that order',
-    another: 'Buy another',
-    close: 'Not now',
   },
   zh: {
     title: '确认订单',
@@ -48,17 +45,14 @@ const t = messages({
     demoCoupon: '试试 WELCOME',
     provider: '指定服务者',
     anyProvider: '不填则由空闲的服务者接单',
+    note: '备注',
+    noteHint: '收货地址、账号或联系方式',
     subtotal: '商品金额',
     discount: '优惠',
     total: '合计',
     place: '提交订单',
     placing: '正在提交…',
     unknown: '暂时无法确认订单是否已提交。请再点一次，不会重复下单。',
-    duplicate: '您已经下过这一单',
-    duplicateWhy: '没有重复下单。您要找的是这一单吗？',
-    see: '查看该订单',
-    another: '再买一单',
-    close: '暂不购买',
   },
 });
 
@@ -133,7 +127,7 @@ function TextField(props: {
       <input
         value={props.value}
         placeholder={props.hint}
-        maxLength={128}
+        maxLength={500}
         autocomplete="off"
         autocapitalize="off"
         spellcheck={false}
@@ -161,43 +155,14 @@ export function Totals(props: { subtotal: number; discount: number; currency: st
   );
 }
 
-function Duplicate(props: {
-  stop: Extract<Stop, { kind: 'duplicate' }>;
-  onAnother?: () => void;
-  onClose: () => void;
-}): JSX.Element {
-  const { orderNo, order } = props.stop;
-  const see = (): void => location.replace(link(orderNo ? ['orders', orderNo] : ['orders']));
-  return (
-    <Dialog title={t.duplicate} onClose={props.onClose}>
-      <p class="muted">{t.duplicateWhy}</p>
-      {order && (
-        <div class="line inset">
-          <OrderLine order={order} />
-        </div>
-      )}
-      <button type="button" class="button primary" onClick={see}>
-        {t.see}
-      </button>
-      <div class="halves">
-        <button type="button" class="button" disabled={!props.onAnother} onClick={props.onAnother}>
-          {t.another}
-        </button>
-        <button type="button" class="button" onClick={props.onClose}>
-          {t.close}
-        </button>
-      </div>
-    </Dialog>
-  );
-}
-
 function Form(props: { product: Product; query: URLSearchParams; purchase: Purchase }): JSX.Element {
   const { product, query, purchase } = props;
   const { shop } = useVisit();
   const [quantityText, setQuantity] = useState(query.get('quantity') ?? '1');
   const [coupon, setCoupon] = useState(query.get('coupon') ?? '');
   const [provider, setProvider] = useState(query.get('provider') ?? '');
-  // Kept in the address, so that a reload shows the same form. Safari throws if that changes too often.
+  const [note, setNote] = useState('');
+  // All but the note, which is private, is kept in the address for a reload. Safari throws if that changes too often.
   useEffect(() => {
     const address = link(['buy', product.sku], { quantity: quantityText, coupon, provider });
     const isStillHere = (): boolean => location.hash.startsWith(link(['buy', product.sku]));
@@ -213,6 +178,7 @@ function Form(props: { product: Product; query: URLSearchParams; purchase: Purch
           items: [{ sku: product.sku, quantity }],
           coupon: coupon.trim() || undefined,
           provider_id: (isService && provider.trim()) || undefined,
+          metadata: note.trim() ? { note: note.trim() } : undefined,
         }
       : undefined;
   const { discount, error } = useQuote(wanted, product);
@@ -238,6 +204,7 @@ function Form(props: { product: Product; query: URLSearchParams; purchase: Purch
           value={coupon}
           onChange={setCoupon}
         />
+        {product.kind !== 'keys' && <TextField label={t.note} hint={t.noteHint} value={note} onChange={setNote} />}
       </fieldset>
       <Totals subtotal={subtotal} discount={discount ?? 0} currency={shop.currency} />
       {error ? <Trouble problem={problemIn(error)} /> : stop?.kind === 'refused' && <Trouble problem={stop.problem} />}

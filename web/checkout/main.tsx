@@ -32,7 +32,7 @@ const t = messages({
   },
   zh: {
     checkout: '收银台',
-    demo: 'orderonce 演示商店',
+    demo: 'orderonce 演示',
     orders: '我的订单',
     signIn: '登录',
     signOut: '退出',

@@ -37,6 +37,7 @@ const t = messages({
     number: 'Order number',
     placed: 'Placed',
     provider: 'Provider',
+    note: 'Note',
     refund: { pending: 'Refund on its way', succeeded: 'Refunded', failed: 'Refund failed: contact the shop' },
     missing: 'Order not found',
     missingWhy: 'An order opens only for the account, or the guest’s browser, that placed it.',
@@ -62,6 +63,7 @@ const t = messages({
     number: '订单号',
     placed: '下单时间',
     provider: '服务者',
+    note: '备注',
     refund: { pending: '退款处理中', succeeded: '已退款', failed: '退款失败，请联系商家' },
     missing: '找不到这个订单',
     missingWhy: '订单只能由下单的账号，或游客下单时所用的浏览器查看。',
@@ -154,6 +156,7 @@ function Keys({ order: { keys, order_no } }: { order: OrderInFull }): JSX.Elemen
 
 function Details({ order }: { order: OrderInFull }): JSX.Element {
   const { currency } = order;
+  const note = order.metadata?.note;
   return (
     <div class="card stack">
       <h2>{t.details}</h2>
@@ -177,6 +180,12 @@ function Details({ order }: { order: OrderInFull }): JSX.Element {
           <>
             <dt>{t.provider}</dt>
             <dd>{order.provider_id}</dd>
+          </>
+        )}
+        {typeof note === 'string' && (
+          <>
+            <dt>{t.note}</dt>
+            <dd>{note}</dd>
           </>
         )}
         {order.refunds.map(({ refund_no, amount, status }) => (

@@ -23,6 +23,7 @@ const t = messages({
     } satisfies Record<WayToPay, string>,
     scan: { wechat: 'Scan with WeChat to pay', alipay: 'Scan with Alipay to pay' },
     updates: 'This page updates by itself once you have paid.',
+    otherDevice: 'WeChat must scan it with a camera: use a second phone.',
     maybePaid: 'Waiting for your payment to be confirmed. If you have paid, do not pay again.',
     noWay: 'Pay as the shop has told you, and give the order number.',
     cancel: 'Cancel order',
@@ -47,6 +48,7 @@ const t = messages({
     },
     scan: { wechat: '请使用微信扫码支付', alipay: '请使用支付宝扫码支付' },
     updates: '支付完成后，本页会自动更新。',
+    otherDevice: '此二维码需用摄像头扫描，请使用另一部手机。',
     maybePaid: '正在等待支付结果。如已付款，请勿重复支付。',
     noWay: '请按商家说明付款，并备注订单号。',
     cancel: '取消订单',
@@ -157,6 +159,7 @@ export function Pay(props: { order: Order; mayBePaid: boolean; onChange: () => v
         <div class="stack tight">
           <QrCode text={shown.text} label={t.scan[shown.channel]} />
           <strong>{t.scan[shown.channel]}</strong>
+          {shown.channel === 'wechat' && isPhone() && <p class="muted small">{t.otherDevice}</p>}
           <p class="muted small">{t.updates}</p>
         </div>
       )}

@@ -36,6 +36,8 @@ export function usePurchase(sku: string, isAnew: boolean, onRefused: () => void)
       location.replace(link(['orders', outcome.reply.data.order_no]));
       return 'left';
     }
+    // A submit of long ago came to nothing, which is no news to someone who has just opened the form.
+    if (outcome.kind === 'refused' && !wanted && outcome.problem?.code === 'token_expired') return undefined;
     if (outcome.kind === 'refused') onRefused();
     if (outcome.kind === 'refused' || outcome.kind === 'unknown') return outcome;
 

@@ -32,6 +32,19 @@ paths:
                   user_id: { type: 'null' }
                   expires_in: { type: integer, description: Seconds }
         default: { $ref: '#/components/responses/Problem' }
+  /.orderonce/client.js:
+    get:
+      operationId: getClientGuard
+      summary: The client guard, as a script
+      servers:
+        - url: http://127.0.0.1:8080
+      security: []
+      responses:
+        '200':
+          description: It defines `orderonce`.
+          content:
+            text/javascript:
+              schema: { type: string }
   /admin/v1/requests:
     get:
       operationId: listRequests

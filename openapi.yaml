@@ -19,6 +19,7 @@ servers:
 security: [{ operator: [] }]
 tags:
   - { name: Orders }
+  - { name: Checkout }
   - { name: Payments }
   - { name: Fulfilment }
   - { name: Catalogue }
@@ -272,6 +273,95 @@ paths:
       security: *buyers
       parameters: [*orderNo, *user]
       responses: { "200": *noticeResult, default: *problem }
+  /v1/demo/orders/{order_no}/interceptions:
+    get:
+      tags: [Checkout]
+      operationId: listPracticeInterceptions
+      summary: Show which layers stopped the repeats of an order; only `orderonce demo` has this route
+      security: *buyers
+      parameters: [*orderNo, *user]
+      responses:
+        "200":
+          description: Its rows in the risk log
+          content: { application/json: { schema: { $ref: "#/components/schemas/LayerCounts" } } }
+        default: *problem
+  /v1/checkout:
+    get:
+      tags: [Checkout]
+      operationId: describeCheckout
+      summary: Say whether the checkout page is open, and how buyers sign in and pay
+      security: []
+      responses:
+        "200":
+          description: Only `open`, if it is closed
+          content: { application/json: { schema: { $ref: "#/components/schemas/Checkout" } } }
+        default: *problem
+  /v1/logins:
+    post:
+      tags: [Checkout]
+      operationId: handOverLogin
+      summary: Bring a buyer to the checkout page with their JWT
+      description: A form on the origin of `checkout.login_url`, or on one of `checkout.cors_origins`, posts here.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded:
+            schema: { type: string, description: "One field, jwt, of at most 4,000 bytes" }
+      responses:
+        "303":
+          description: To the checkout page, with the JWT in a cookie that the page reads
+          headers: { Set-Cookie: { required: true, schema: { type: string } } }
+        default: *problem
+  /v1/products:
+    get:
+      tags: [Checkout]
+      operationId: listOffers
+      summary: List the products that are on sale, by SKU
+      security: *buyers
+      parameters: [*limit, *cursor]
+      responses:
+        "200":
+          description: A page of them
+          content: { application/json: { schema: { $ref: "#/components/schemas/OfferPage" } } }
+        default: *problem
+  /v1/products/{sku}:
+    get:
+      tags: [Checkout]
+      operationId: getOffer
+      summary: Read a product that is on sale
+      security: *buyers
+      parameters: [{ $ref: "#/components/parameters/Sku" }]
+      responses:
+        "200":
+          description: The product, as buyers see it
+          content: { application/json: { schema: { $ref: "#/components/schemas/Offer" } } }
+        default: *problem
+  /v1/quotes:
+    post:
+      tags: [Checkout]
+      operationId: quoteOrder
+      summary: Price an order without placing it
+      description: It holds nothing, and is refused over products, stock and coupon as the order would be.
+      security: *buyers
+      parameters: [*user]
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/NewOrder" } } }
+      responses:
+        "200":
+          description: The price
+          content: { application/json: { schema: { $ref: "#/components/schemas/Quote" } } }
+        default: *problem
+  /.orderonce/client.js:
+    get:
+      tags: [Checkout]
+      operationId: getClientGuard
+      summary: The client guard, as a script; on the public listener
+      security: []
+      responses:
+        "200": { description: It defines `orderonce`, content: { text/javascript: { schema: { type: string } } } }
+        default: *problem
   /admin/v1/cases:
     get:
       tags: [Payments]
@@ -878,6 +968,35 @@ components:
     OrderPage:
       allOf: &page [{ $ref: "#/components/schemas/Page" }]
       properties: { data: { type: array, items: { $ref: "#/components/schemas/Order" } } }
+
+    Checkout:
+      type: object
+      required: [open]
+      properties:
+        open: { type: boolean }
+        name: *textOrNull
+        currency: *text
+        guests: { type: boolean }
+        login_url: *textOrNull
+        user_id: { type: [string, "null"], description: The buyer whose valid JWT came with the request }
+        pay_with: { type: array, items: { enum: [wechat, alipay, alipay_qr, pay_url, practice] } }
+        pay_url: *textOrNull
+    Offer:
+      type: object
+      required: [sku, name, kind, price, available, game]
+      properties:
+        sku: *name
+        name: *text
+        kind: *kind
+        price: *money
+        available: { type: integer, minimum: 0, description: The most that one order can have now }
+        game: *textOrNull
+    OfferPage: { allOf: *page, properties: { data: { type: array, items: { $ref: "#/components/schemas/Offer" } } } }
+    Quote: { type: object, required: [amount, discount], properties: { amount: *money, discount: *money } }
+    LayerCounts:
+      type: object
+      required: [data]
+      properties: { data: { type: array, items: { type: object, properties: { layer: *text, count: { type: integer } } } } }
 
     SignedNotice:
       type: object

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
-import { jwt, Shop, succeeded } from '../e2e/support/index.mjs';
+import { jwt, Shop, succeeded, times } from '../e2e/support/index.mjs';
 import { assertAccessible, launch, originOf, PHONE, visit } from './support/browser.mjs';
 import { button, choose, GUESTS, heading, merchantSite, ordersOf, placeOrder, shownOrder } from './support/buyer.mjs';
 
@@ -122,7 +122,7 @@ test('the checkout', async (t) => {
     const token = jwt({ sub: MARKUP });
     const site = await merchantSite(
       t,
-      () => `<form method=post action="${originOf(members.port)}/v1/logins">
+      (url) => `<form method=post action="${originOf(members.port)}/v1/logins${url === '/account' ? '#/orders' : ''}">
              <input type=hidden name=jwt value="${token}"><button>Log in</button></form>`,
     );
     const members = await Shop.open(t, `[checkout]\nlogin_url = "${site.url}/login"`);
@@ -143,6 +143,9 @@ test('the checkout', async (t) => {
     assert.deepEqual([order.user_id, order.amount], [MARKUP, 3000]);
     await button(page, 'Sign out').click();
     await heading(page, 'Sign in to buy');
+    await page.goto(`${site.url}/account`);
+    await button(page, 'Log in').click();
+    await page.getByRole('link', { name: 'Unpaid' }).waitFor();
     assert.ok(![...seen, members.output].join().includes(token.split('.')[2]));
   });
 
@@ -154,5 +157,16 @@ test('the checkout', async (t) => {
     await heading(page, 'Your login has expired');
     await button(page, 'Go on as a guest').click();
     await heading(page, 'Choose a product');
+  });
+
+  await t.test('a long list comes in pages, and what is sold out cannot be bought', async (t) => {
+    await times(30, (i) => shop.product(`x${i}`));
+    await shop.product('z', { initial_stock: 0 });
+    const page = await visit(t, browser, shop.port);
+    await page.goto('/');
+    await button(page, 'Show more').click();
+    const last = page.getByRole('article').filter({ has: page.getByRole('heading', { name: 'z', exact: true }) });
+    await last.getByText('Sold out').waitFor();
+    assert.equal(await last.getByRole('link').count(), 0);
   });
 });

@@ -7,6 +7,7 @@ import {
   basket,
   checkOut,
   eventually,
+  jwt,
   Shop,
   send,
   startDemo,
@@ -17,7 +18,7 @@ import {
 } from '../support/index.mjs';
 import { assertConforms, OPENAPI, OPERATIONS } from '../support/openapi.mjs';
 
-const SETTINGS = '[checkout]\nguests = true';
+const SETTINGS = '[checkout]\nguests = true\nlogin_url = "https://shop.example"';
 // They are no part of the API.
 const PAGES = ['GET /', 'GET /assets/{file}'];
 
@@ -51,6 +52,14 @@ const TOURS = {
     await shop.read(order);
     await shop.cancel(succeeded(await checkOut(await shop.guest(), basket('a')), 201));
     await shop.call(null, 'GET', '/orders?limit=1&status=completed');
+  },
+
+  async checkout(shop) {
+    for (const path of ['/checkout', '/products?limit=1', '/products/a']) await shop.call('ann', 'GET', path);
+    await shop.call('ann', 'POST', '/quotes', basket('a'));
+    const form = { origin: 'https://shop.example', 'content-type': 'application/x-www-form-urlencoded' };
+    await shop.as(form)('POST', '/logins', `jwt=${jwt({ sub: 'ann' })}`);
+    await send(shop.port, 'GET', '/.orderonce/client.js');
   },
 
   async fulfilment(shop) {
@@ -135,7 +144,9 @@ const TOURS = {
 
   async demo(_shop, t) {
     const { ann } = await startDemo(t, temporaryFolder(t));
-    await ann('POST', `/demo/cashier/${(await checkOut(ann, basket('gift-card'))).json.order_no}`);
+    const { order_no } = (await checkOut(ann, basket('gift-card'))).json;
+    await ann('POST', `/demo/cashier/${order_no}`);
+    await ann('GET', `/demo/orders/${order_no}/interceptions`);
   },
 };
 

@@ -1,11 +1,15 @@
 import '../shared/look.css';
-import { render } from 'preact';
-import { LanguageSwitch } from '../shared/widgets';
+import './frame.css';
+import './views.css';
+import { type JSX, render } from 'preact';
+import { Frame } from './frame';
+import { session } from './kit/api';
+import { useStore } from './kit/store';
+import { Login } from './views/login';
 
-render(
-  <main class="card stack">
-    <h1>orderonce</h1>
-    <LanguageSwitch />
-  </main>,
-  document.body,
-);
+function Console(): JSX.Element {
+  const current = useStore(session);
+  return current && current !== 'ended' ? <Frame operator={current.name} /> : <Login hasEnded={current === 'ended'} />;
+}
+
+render(<Console />, document.body);

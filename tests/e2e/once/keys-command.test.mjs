@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import test from 'node:test';
 import iconv from 'iconv-lite';
 import { eventually, failed, invalid, Shop, succeeded } from '../support/index.mjs';
-import { zip } from '../support/zip.mjs';
+import { WORKBOOK, workbook } from '../support/workbook.mjs';
 
 async function openShop(t) {
   const shop = await Shop.open(t);
@@ -59,29 +59,6 @@ test('a sheet from Chinese Windows is refused with the options that then read it
     1,
   );
 });
-
-const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
-
-/** An .xlsx file of `{sheet: rows}`, where each cell is text or a number. */
-function workbook(sheets) {
-  const each = (items, write) => items.map(write).join('');
-  const cell = (value) =>
-    typeof value === 'number' ? `<c><v>${value}</v></c>` : `<c t="inlineStr"><is><t>${value}</t></is></c>`;
-  const sheet = (rows) =>
-    `<worksheet><sheetData>${each(rows, (row) => `<row>${each(row, cell)}</row>`)}</sheetData></worksheet>`;
-  const links = (type, targets) =>
-    `<Relationships>${each(targets, (target) => `<Relationship Id="${target}" Type="/${type}" Target="${target}"/>`)}</Relationships>`;
-  const names = Object.keys(sheets);
-  return zip({
-    '_rels/.rels': links('officeDocument', ['book']),
-    '_rels/book.rels': links(
-      'worksheet',
-      names.map((_, i) => i),
-    ),
-    book: `<workbook><sheets>${each(names, (name, i) => `<sheet name="${name}" r:id="${i}"/>`)}</sheets></workbook>`,
-    ...Object.values(sheets).map(sheet),
-  });
-}
 
 test('a workbook is imported by the command and by the route, a sheet at a time', async (t) => {
   const { shop, keys, inFolder } = await openShop(t);

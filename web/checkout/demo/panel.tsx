@@ -33,7 +33,7 @@ const t = messages({
   },
   zh: {
     title: '试试能不能重复下单',
-    intro: '每一项都请求真实接口，并显示是哪一层拦住了重复请求。',
+    intro: '每一项都请求真实接口，并显示由哪一层拦截。',
     runAll: '全部运行',
     run: '运行',
     experiments: {

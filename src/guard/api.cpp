@@ -11,7 +11,7 @@ void Api::serve(std::string_view pattern, http::Role least, http::Handler handle
 
 void Api::read(std::string_view pattern, http::Role least, Reading reading) {
   serve(pattern, least, [this, reading = std::move(reading)](http::Call& call) {
-    return guard_.store.read([&](store::Reader& reader) { return reading(reader, call); });
+    return guard_.store.read([&](store::Reader& reader) { return reading(reader, call); }, Priority::request);
   });
 }
 

@@ -25,6 +25,8 @@ using boost::system::error_code;
 using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 using TlsSocket = asio::ssl::stream<Socket>;
 
+std::atomic<std::int64_t> open_streams = 0;
+
 struct Outcome {
   error_code error;
   std::size_t size = 0;
@@ -110,7 +112,12 @@ class AsioStream final : public Stream {
   static constexpr bool kIsTls = std::is_same_v<Transport, TlsSocket>;
 
   explicit AsioStream(Transport transport, std::shared_ptr<TlsTrust> trust = nullptr)
-      : trust_(std::move(trust)), transport_(std::move(transport)) {}
+      : trust_(std::move(trust)), transport_(std::move(transport)) {
+    ++open_streams;
+  }
+  AsioStream(const AsioStream&) = delete;
+  AsioStream& operator=(const AsioStream&) = delete;
+  ~AsioStream() override { --open_streams; }
 
   Task<Io<std::size_t>> read_some(std::span<char> buffer, Tick deadline) override {
     watchdog_.watch(Watchdog::reading, deadline);
@@ -210,12 +217,10 @@ class AsioListener final : public Listener {
       tcp::endpoint peer;
       const Outcome outcome = co_await Operation{[&](Resume resume) { acceptor_.async_accept(socket, peer, resume); }};
       if (!outcome.error) {
-        // A new descriptor is always the lowest free one.
-        const int descriptor = socket.native_handle();
         auto stream = std::make_unique<AsioStream<Socket>>(std::move(socket));
         stream->tune();
         co_return Accepted{std::move(stream), Address::parse(peer.address().to_string()).value_or(Address()),
-                           descriptor};
+                           open_streams};
       }
       if (!acceptor_.is_open()) break;
       // Most likely out of file descriptors, which trying again at once would not mend.

@@ -81,7 +81,7 @@ Task<> Server::accept_all() {
 Task<> Server::serve(Listener::Accepted accepted, Connections& neighbours) {
   Stream& stream = *accepted.stream;
   const ServerLimits& limits = state_.limits;
-  const bool lacks_files = accepted.open_files >= most_open_files_;
+  const bool lacks_files = accepted.open_streams > most_open_files_;
   const bool is_one_too_many = ++state_.connections > limits.connections && limits.connections != 0;
   if ((lacks_files || is_one_too_many) && !make_room(neighbours)) {
     --state_.connections;

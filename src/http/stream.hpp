@@ -63,8 +63,7 @@ class Listener {
   struct Accepted {
     std::unique_ptr<Stream> stream;
     Address peer;
-    // At least this many files are open in the process.
-    std::int64_t open_files = 0;
+    std::int64_t open_streams = 0;  // in the whole process
   };
 
   virtual ~Listener() = default;

@@ -115,7 +115,8 @@ Task<Result<void>> Sessions::check_session(const http::Headers& headers) const {
   const Id id = session_named_in(token);
   if (const auto cookie = headers.cookie(cookie_name(id)); cookie && now() < time_of(id) + life_) {
     const auto session = co_await guard_.store.read(
-        [id](store::Reader& reader) -> Result<std::optional<Session>> { return reader.find<Session>(id); });
+        [id](store::Reader& reader) -> Result<std::optional<Session>> { return reader.find<Session>(id); },
+        Priority::request);
     if (!session) co_return fail(session);
     const std::string halves = both_halves(token, *cookie);
     if (*session && admin_key_.any([&](const Secret::Value& key) {

@@ -49,10 +49,12 @@ test('past the limit, with all being served, a new connection gets 503, and the 
 });
 
 test('stalled connections cannot use up the open files that buyers and probes need', async (t) => {
-  const shop = await Shop.open(t, `[limits]\n${PATIENT}`, { top: ONE_LOOP, openFiles: 200 });
-  await times(300, (i) => Wire.open(t, shop.port, STALLED[i % STALLED.length]));
-  succeeded(await untilSettled(() => shop.call(null, 'GET', '/orders')));
-  succeeded(await untilSettled(() => send(shop.adminPort, 'GET', '/readyz')));
+  const shop = await Shop.open(t, `[limits]\n${PATIENT}`, { top: ONE_LOOP, openFiles: 500 });
+  for (let wave = 0; wave < 4; wave++) {
+    await times(400, (i) => Wire.open(t, shop.port, STALLED[i % STALLED.length]));
+    succeeded(await untilSettled(() => shop.call(null, 'GET', '/orders')));
+    succeeded(await untilSettled(() => send(shop.adminPort, 'GET', '/readyz')));
+  }
 });
 
 test('a full queue refuses only what has not been forwarded', async (t) => {

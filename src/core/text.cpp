@@ -25,6 +25,8 @@ UChar32 next_character(std::string_view text, std::size_t& at) {
 bool is_blank(UChar32 character) {
   constexpr UChar32 kByteOrderMark = 0xFEFF;
   constexpr UChar32 kZeroWidthSpace = 0x200B;
+  // Unicode's tables take far longer to ask.
+  if (character > ' ' && character <= '~') return false;
   return character == kByteOrderMark || character == kZeroWidthSpace || u_isUWhiteSpace(character) != 0;
 }
 
@@ -63,15 +65,15 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string_view trim_unicode(std::string_view text) {
-  std::size_t first = text.size();
-  std::size_t end = text.size();
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t start = at;
-    if (is_blank(next_character(text, at))) continue;
-    first = std::min(first, start);
-    end = at;
+  for (std::size_t at = 0; !text.empty() && is_blank(next_character(text, at)); at = 0) text.remove_prefix(at);
+  while (!text.empty()) {
+    std::size_t start = text.size() - 1;
+    while (start > 0 && U8_IS_TRAIL(text[start])) --start;  // NOLINT: ICU's macro
+    std::size_t end = start;
+    if (!is_blank(next_character(text, end)) || end != text.size()) break;
+    text.remove_suffix(end - start);
   }
-  return text.substr(first, end - first);
+  return text;
 }
 
 std::string_view take_until(std::string_view& text, char separator) {

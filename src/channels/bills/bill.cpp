@@ -65,6 +65,8 @@ constexpr std::array<std::string_view, 2> kAlipayTotals{"#交易合计：", "#�
 
 std::unexpected<Error> bad_bill(std::string why) { return fail(Code::invalid_request, std::move(why)); }
 
+bool is_line_break(char byte) { return byte == '\r' || byte == '\n'; }
+
 class BillReader {
  public:
   explicit BillReader(const Layout& layout) : layout_(layout) {}
@@ -72,7 +74,7 @@ class BillReader {
   // None if the text has no header of this channel.
   Result<std::optional<Bill>> read(std::string_view text) {
     for (line_ = 1; !text.empty() && fault_.empty(); ++line_) {
-      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      const std::string_view line(text.begin(), std::ranges::find_if(text, is_line_break));
       text.remove_prefix(line.size());
       text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
       if (line.size() > kMaxLineSize) {

@@ -10,7 +10,9 @@ namespace orderonce::channels {
 namespace {
 
 std::vector<std::string> split_at(std::string_view line, std::string_view separator) {
+  constexpr std::size_t kUsualCells = 32;
   std::vector<std::string> cells;
+  cells.reserve(kUsualCells);
   for (auto end = line.find(separator); end != std::string_view::npos; end = line.find(separator)) {
     cells.emplace_back(line.substr(0, end));
     line.remove_prefix(end + separator.size());
@@ -38,8 +40,9 @@ std::vector<std::string> raw_cells(std::string_view line, char separator, std::s
 std::vector<std::string> split_bill_line(std::string_view line, char separator, std::size_t width) {
   std::vector<std::string> cells = raw_cells(line, separator, width);
   for (std::string& cell : cells) {
-    const std::string_view text = trim_unicode(cell);
-    cell = std::string(trim_unicode(text.substr(text.starts_with('`') ? 1 : 0)));
+    std::string_view text = trim_unicode(cell);
+    if (text.starts_with('`')) text = trim_unicode(text.substr(1));
+    if (text.size() != cell.size()) cell = std::string(text);
   }
   return cells;
 }

@@ -7,6 +7,7 @@
 #include "core/encoding.hpp"
 #include "core/ids.hpp"
 #include "core/server_url.hpp"
+#include "core/text.hpp"
 #include "http/address.hpp"
 #include "support/property.hpp"
 
@@ -42,6 +43,15 @@ TEST(Encoding, AnyBytesComeBack) {
   EXPECT_EQ(percent_decode("100% a+b %zz %4"), "100% a+b %zz %4");
   for (const char* text : {"A", "====", "A===", "AA!A", "2==4", "9=9=", "AA==AAAA"})
     EXPECT_EQ(from_base64(text), std::nullopt) << text;
+}
+
+TEST(Text, BlanksOfAnyWidthAreTrimmedFromTheEndsOnly) {
+  EXPECT_EQ(trim_unicode("\uFEFF \u3000卡 密\u00A0\u200B\t\r\n"), "卡 密");
+  EXPECT_EQ(trim_unicode(" \u3000"), "");
+  // The last byte of the first two would be a no-break space by itself, in Latin-1.
+  for (const std::string_view whole : {"à", "a \xA0", "\x80", "a\u3000\x80", "a\xE3\x80"}) {
+    EXPECT_EQ(trim_unicode(whole), whole);
+  }
 }
 
 TEST(Ids, RiseAndCarryTheirTime) {

@@ -8,7 +8,8 @@ def text($x; $y; $anchor): "<text x=\"\($x)\" y=\"\($y)\" text-anchor=\"\($ancho
 
 # Where less is better, the bar is the baseline over orderonce, so that longer is always better.
 def as_multiple:
-  if .at_least then . + {goal: .at_least, unit: "x"} else . + {value: (1 / .value), goal: (1 / .at_most), unit: "x less"} end;
+  if .at_least then . + {goal: .at_least, unit: "x"}
+  else . + {value: (1 / .value), goal: (1 / .at_most), unit: "x less"} end;
 
 {width: 820, left: 270, longest: 330, top: 34, pitch: 24} as {$width, $left, $longest, $top, $pitch}
 | results

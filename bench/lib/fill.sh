@@ -93,7 +93,8 @@ orders_sql() {
   done
   # OFFSET keeps SQLite from working a subquery's columns out again at each use.
   multiply "$1" orders "(SELECT *, $(base32_of new_id) AS digits FROM (
-        SELECT value AS n, $(id_of value) AS new_id, $(ms_of value) AS ms, iif(value < $gap, 0, $(id_of "value - $gap")) AS before,
+        SELECT value AS n, $(id_of value) AS new_id, $(ms_of value) AS ms,
+          iif(value < $gap, 0, $(id_of "value - $gap")) AS before,
           iif(value % 100 = 0, 'regular', 'u' || $(scrambled "value % $buyer_count") || '-stored') AS buyer
         FROM generate_series(0, $2 - 1) LIMIT -1 OFFSET 0) LIMIT -1 OFFSET 0)
       CROSS JOIN model_orders model ON model.rowid = n % 100 + 1" \
@@ -116,8 +117,10 @@ fill_shop() {
     echo "CREATE TEMP TABLE model_orders AS SELECT real_orders.*, 'sku' || value AS sku
         FROM generate_series(0, 99) CROSS JOIN real_orders ON status = $status;
       UPDATE model_orders SET items = replace(items, 'sku0', sku);
-      UPDATE products SET stock = supplied - $2 / 100 * (sku IN (SELECT sku FROM model_orders WHERE status <> 'cancelled'));
-      CREATE TEMP TABLE model_events AS SELECT e.*, e.rowid AS ordinal, status, order_no AS model_no, user_id AS model_buyer
+      UPDATE products SET stock = supplied - $2 / 100
+        * (sku IN (SELECT sku FROM model_orders WHERE status <> 'cancelled'));
+      CREATE TEMP TABLE model_events AS SELECT e.*, e.rowid AS ordinal, status, order_no AS model_no,
+        user_id AS model_buyer
         FROM real_events e JOIN real_orders ON instr(data, order_no);"
     orders_sql "$1" "$2"
     multiply "$1" payments 'orders o CROSS JOIN real_payments model WHERE o.paid_at' "id=o.id + $ids_per_us" \
@@ -125,9 +128,11 @@ fill_shop() {
       order_id=o.id
     multiply "$1" buyers "orders o CROSS JOIN real_buyers model ON model.rowid = 1
       WHERE o.id >= $(id_of "$buyer_count") AND (o.user_id <> 'regular' OR o.id = $(id_of "$2 - 100"))" \
-      user_id=o.user_id last_order_id=o.id "open_orders=printf('%d %d %d' || char(10), o.id, abs(random() >> 1), o.pay_by)"
+      user_id=o.user_id last_order_id=o.id \
+      "open_orders=printf('%d %d %d' || char(10), o.id, abs(random() >> 1), o.pay_by)"
     # Only those that the default retention would have kept.
-    multiply "$1" events "orders o CROSS JOIN model_events model ON model.status = o.status WHERE o.id >= $events_from" \
+    multiply "$1" events "orders o CROSS JOIN model_events model USING (status)
+      WHERE o.id >= $events_from" \
       "id=o.id + ordinal * $ids_per_us" 'data=replace(replace(data, model_no, o.order_no), model_buyer, o.user_id)'
   } | run_fill "$1"
   say "Filled $1 with $2 orders in $((SECONDS - started)) s: $(du -sh "$work/$1" | cut -f1)"
@@ -144,7 +149,8 @@ fill_gateway() {
       "id=$(id_of value)" 'owner=abs(random() >> 1)' 'scoped_key=randomblob(16)' 'content=randomblob(16)' \
       "caller=$(random_hex 16)" "sent_key=$(random_hex 18)" "lease_until=$(ms_of value) + 10000" \
       "settled_at=$(ms_of value)"
-    multiply "$1" gateway_keys 'gateway_requests r CROSS JOIN real_gateway_keys model' digest=r.scoped_key request_id=r.id
+    multiply "$1" gateway_keys 'gateway_requests r CROSS JOIN real_gateway_keys model' \
+      digest=r.scoped_key request_id=r.id
   } | run_fill "$1"
   say "Filled $1 with $2 records in $((SECONDS - started)) s: $(du -sh "$work/$1" | cut -f1)"
 }

@@ -24,7 +24,7 @@ def baseline_name:
   {classic: "classic design", peer: "node-idempotency", nginx: "plain nginx", sqlite: "empty store",
    gateway: "empty store"}[.];
 
-# From the rows of summary.jq, the goals that they measure, with `value` (a ratio, unless there is no baseline) and `met`.
+# From the rows of summary.jq, the goals that they measure, with `met` and `value`: a ratio, if it has a baseline.
 def results:
   map(. + {submits_per_second: (.per_second + .repeats_per_second)}) as $rows
   | def row($target): .scenario as $scenario | [$rows[] | select(.scenario == $scenario and .target == $target)][-1];

@@ -8,7 +8,11 @@ def places($n):
 def grouped: if length > 3 then (.[:-3] | grouped) + "," + .[-3:] else . end;
 
 # About three digits of it.
-def figure: if . == floor then places(0) | grouped elif . < 1 then places(2) elif . < 20 then places(1) else places(0) | grouped end;
+def figure:
+  if . == floor then places(0) | grouped
+  elif . < 1 then places(2)
+  elif . < 20 then places(1)
+  else places(0) | grouped end;
 
 def pad($width): . + ([range($width - length) | " "] | join(""));
 

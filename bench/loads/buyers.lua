@@ -12,7 +12,7 @@ local common, signing = require("common"), require("signing")
 local post = common.post
 local STRIDE = 7919 -- a prime, so that returning buyers come once each, in no order
 local options, login, notice_for, run, only_thread = {}, nil, nil, nil, nil
-local arrivals, awaiting_token, ready, first, last = 0, {}, {}, 1, 0
+local arrivals, awaiting_token, ready = 0, {}, {}
 finished, failed = 0, 0
 
 function setup(thread) only_thread = thread end
@@ -23,7 +23,8 @@ function init(args)
     options[name] = value
   end
   run = string.format("%x", os.time())
-  login = options.jwt_secret and signing.logins("HS256", signing.by_secret(options.jwt_secret), tonumber(options.jwt_size))
+  login = options.jwt_secret
+    and signing.logins("HS256", signing.by_secret(options.jwt_secret), tonumber(options.jwt_size))
   notice_for = options.hook_key and signing.signed(options.hook_key)
 end
 
@@ -33,13 +34,15 @@ local function next_buyer()
   if not options.returning then return string.format("u%d-%s", arrivals * 2654435761 % 4294967296, run), arrivals end
   local number = arrivals * STRIDE % options.returning
   if number % 100 == 0 then return next_buyer() end
-  return string.format("u%d-stored", number * 2654435761 % 4294967296), arrivals + math.floor(arrivals / options.returning)
+  return string.format("u%d-stored", number * 2654435761 % 4294967296),
+    arrivals + math.floor(arrivals / options.returning)
 end
 
 local function basket(start)
   local items = {}
   for i = 1, options.items or 1 do
-    items[i] = string.format('{"sku":"%s","quantity":%d}', options.sku or "sku" .. (start + i) % 100, options.quantity or 1)
+    items[i] = string.format('{"sku":"%s","quantity":%d}',
+      options.sku or "sku" .. (start + i) % 100, options.quantity or 1)
   end
   local coupon = options.coupons and string.format(',"coupon":"save%d"', start % options.coupons) or ""
   return '{"items":[' .. table.concat(items, ",") .. "]" .. coupon .. "}"
@@ -49,17 +52,8 @@ local function order(checkout, key)
   return post("/v1/orders", checkout.headers .. "Idempotency-Key: " .. key .. "\r\n", checkout.body)
 end
 
-local function send_next(request)
-  last = last + 1
-  ready[last] = request
-end
-
 function request()
-  if first <= last then
-    local queued = ready[first]
-    ready[first], first = nil, first + 1
-    return queued
-  end
+  if ready[1] then return table.remove(ready, 1) end
   local user, start = next_buyer()
   local credentials = login and login(user) or options.api_key .. "\r\nX-User-Id: " .. user
   local checkout = {headers = "Authorization: Bearer " .. credentials .. "\r\n", body = basket(start)}
@@ -74,10 +68,10 @@ end
 function response(status, _, body)
   local token, user = body:match('^{"token":"([^"]+)","user_id":"([^"]+)"')
   if token then
-    send_next(order(awaiting_token[user], token))
+    table.insert(ready, order(awaiting_token[user], token))
     awaiting_token[user] = nil
   elseif status == 201 and notice_for then
-    send_next(notice_for(body:match('"order_no":"([^"]+)"'), body:match('"amount":(%d+)')))
+    table.insert(ready, notice_for(body:match('"order_no":"([^"]+)"'), body:match('"amount":(%d+)')))
   elseif status == 201 or body:find('"' .. (options.refusal or "applied") .. '"', 1, true) then
     finished = finished + 1
   else

@@ -67,7 +67,8 @@ function signing.logins(algorithm, sign, size)
   local function start_with(scopes)
     local claims = '{"scope":[' .. string.rep('"orders:write",', scopes) .. '"openid"],'
     -- Whole groups of base64, so that this part is encoded only once.
-    return base64url('{"alg":"' .. algorithm .. '","typ":"JWT"}') .. "." .. base64url(claims .. string.rep(" ", -#claims % 3))
+    return base64url('{"alg":"' .. algorithm .. '","typ":"JWT"}') .. "."
+      .. base64url(claims .. string.rep(" ", -#claims % 3))
   end
   local start = start_with(math.max(0, math.floor((size - #login(start_with(0), "u1234567890-12345678")) / 20)))
   return function(subject) return login(start, subject) end
@@ -97,7 +98,8 @@ function signing.wechat(key_file)
       .. '"bank_type":"OTHERS","attach":"","success_time":"2027-01-02T10:34:56+08:00","payer":{"openid":"o%s"},'
       .. '"amount":{"total":%d,"payer_total":%d,"currency":"CNY","payer_currency":"CNY"}}',
       order_no, digits(), digits(), amount, amount)
-    local body = string.format('{"id":"%s","create_time":"2027-01-02T10:34:56+08:00","resource_type":"encrypt-resource",'
+    local body = string.format('{"id":"%s","create_time":"2027-01-02T10:34:56+08:00",'
+      .. '"resource_type":"encrypt-resource",'
       .. '"event_type":"TRANSACTION.SUCCESS","summary":"支付成功","resource":{"original_type":"transaction",'
       .. '"algorithm":"AEAD_AES_256_GCM","ciphertext":"%s","associated_data":"transaction","nonce":"%s"}}',
       digits(), base64(sealed(trade, "bench-only-key-of-thirty-2-bytes", nonce, "transaction")), nonce)

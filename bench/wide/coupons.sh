@@ -3,7 +3,8 @@
 
 use_coupons() {
   open_shop sqlite
-  admin sqlite "/coupons/save[0-$(($1 - 1))]" --request PUT --json '{"amount_off": 10, "max_uses": 100000000}' >/dev/null
+  admin sqlite "/coupons/save[0-$(($1 - 1))]" --request PUT \
+    --json '{"amount_off": 10, "max_uses": 100000000}' >/dev/null
   sell "coupons=$1"
   expect_counted 'discounted orders' "$(count_in sqlite orders 'discount = 10 AND amount = 90')"
   close_shop sqlite

@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with the runner
 # A server starts with all of its orders overdue, as after an outage, and sells while it expires them.
 
-has_none_overdue() { (($(query sqlite "SELECT EXISTS (SELECT 1 FROM orders WHERE due_at < ${EPOCHSECONDS}000)") == 0)); }
+has_none_overdue() {
+  (($(query sqlite "SELECT EXISTS (SELECT 1 FROM orders WHERE due_at < ${EPOCHSECONDS}000)") == 0))
+}
 
 expire() {
   fill_shop sqlite "$1" unpaid 3600

@@ -25,7 +25,8 @@ reconcile_stocked() {
   open_stocked "$1"
   write_bills
   while_selling "$payments" "$ORDERONCE" reconcile wechat "$work"/bills/* --config "$work/sqlite.toml"
-  expect 'agreeing payments' "$(awk '$1 == "Agreeing:" { count = $2 } END { print count + 0 }' "$work/output")" "$payments"
+  expect 'agreeing payments' "$(awk '$1 == "Agreeing:" { count = $2 } END { print count + 0 }' "$work/output")" \
+    "$payments"
   rm -r "$work/bills"
   drop_server sqlite
 }

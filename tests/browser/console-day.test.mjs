@@ -46,7 +46,7 @@ test("an operator's day", async (t) => {
   await t.test('imports keys from a GBK table, a workbook and pasted text, each after its preview', async () => {
     await operator.open('products', 'card');
     await upload('进货.csv', 'application/vnd.ms-excel', iconv.encode(`序号,卡号,密码\n1,001,甲\n2,002,乙\n`, 'gbk'));
-    await operator.sees('charset=GBK');
+    await operator.sees('choose its encoding above');
     await page.getByLabel('Encoding').selectOption('GB18030');
     for (const column of ['卡号', '密码']) await page.getByLabel(column).check();
     await operator.sees('001----甲');
@@ -61,7 +61,14 @@ test("an operator's day", async (t) => {
     await page.getByLabel('Paste keys').fill(`${KEY}\n\nSECRET-2\n${KEY}`);
     await operator.button('Preview').click();
     await operator.sees('Line 4: earlier in this file');
+    // Two keys are stored too fast to be watched, so the import is held back and its batch is made up.
+    const held = new Promise((resolve) => page.route('**/card/keys', resolve, { times: 1 }));
+    await page.route('**/key-batches?sku=card&limit=1', (route) =>
+      route.fulfill({ json: { data: [{ progress: 40 }] } }),
+    );
     await operator.button('Import 2 keys').click();
+    await operator.sees('Storing the keys 40%');
+    await (await held).continue();
 
     await upload('keys.xlsx', WORKBOOK, workbook({ old: [['key'], ['SECRET-2']], new: [['key'], ['SECRET-3']] }));
     await operator.sees('Line 2: already in stock');
@@ -142,10 +149,11 @@ test("an operator's day", async (t) => {
     await shop.order(BUYER, 'card');
   });
 
-  await t.test('returns a payment of the wrong amount', async () => {
-    await shop.pay(order, { transaction_id: 'short', amount: 990 });
+  await t.test('returns a payment that does not match its order', async () => {
+    await shop.pay(order, { transaction_id: 'short', amount: 990, currency: 'USD' });
     await operator.open('cases');
-    await operator.sees('signed reported ¥9.90 in transaction short, but the order is for ¥19.90');
+    await operator.row('short').getByText('$9.90', { exact: true }).waitFor();
+    await operator.sees('signed reported $9.90 in transaction short, but the order is for ¥19.90');
     await operator.act('Refund');
     await operator.sees('Nothing is waiting');
     assert.equal((await shop.read(order)).refunds.at(-1).amount, 990);

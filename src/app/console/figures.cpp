@@ -56,7 +56,7 @@ struct Pass {
 };
 
 constexpr Pass kPromptPass{"count figures", &Quarter::prompt, 1s, 1s};
-constexpr Pass kLatePass{"recount figures", &Quarter::late, 10min, 5s};
+constexpr Pass kLatePass{"recount figures", &Quarter::late, 10min, 2s};
 
 struct Source {
   std::string_view table;

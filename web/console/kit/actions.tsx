@@ -69,7 +69,7 @@ export function submitting(submit: (values: Values) => void): (event: JSX.Target
 export function WriteFailure({ error }: { error: Error }): JSX.Element {
   const advice =
     error instanceof Problem && (error.isUndecided ? t.undecided : error.code === 'key_reused' && t.reused);
-  return <Failure error={error}>{advice && <p class="small">{advice}</p>}</Failure>;
+  return <Failure error={error} advice={advice} />;
 }
 
 type FormProps = {

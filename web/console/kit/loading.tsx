@@ -39,12 +39,15 @@ export function useLoad<Body>(
   return { ...(state.name === name && state), reload };
 }
 
-export function Failure({ error, children }: { error: Error; children?: ComponentChildren }): JSX.Element {
+type FailureProps = { error: Error; advice?: string | false; children?: ComponentChildren };
+
+export function Failure({ error, advice, children }: FailureProps): JSX.Element {
   return (
     <Notice tone="bad">
       <div class="row spread">
         <div class="words">
           <strong>{error.message}</strong>
+          {advice && <p>{advice}</p>}
           {error instanceof Problem && error.detail && <p class="small">{error.detail}</p>}
         </div>
         {children}

@@ -85,7 +85,7 @@ export function AlertList({
       ),
       'wide',
     ],
-    [t.about, subjectOf],
+    ...(buyer ? [] : [[t.about, subjectOf] as Column<Alert>]),
     [words.time, (alert) => <Time at={alert.created_at} />],
   ];
   if (buttons && isShop()) columns.push(['', ({ user_id }) => user_id && buttons(user_id)]);

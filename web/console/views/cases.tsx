@@ -7,6 +7,7 @@ import { Field } from '../kit/fields';
 import { Aside, Card, price, Ref, Tabs, Time, View, wordFor, words } from '../kit/parts';
 import { type Column, PagedTable } from '../kit/table';
 import { alertNames, describeAlert } from './alerts';
+import { reportedMoney } from './orders';
 
 const t = messages({
   en: {
@@ -67,6 +68,12 @@ type Case = {
   note: string | null;
 };
 
+// A payment that does not match may be in another currency than the shop's.
+function amountOf({ amount, detail }: Case): string {
+  const reported = /^\w+ reported \d+ (\S+) in transaction/.exec(detail)?.[1];
+  return reported ? reportedMoney(amount, reported) : price(amount);
+}
+
 function Resolve({ open, action }: { open: Case; action: Way }): JSX.Element {
   const movesMoney = action === 'refund' || action === 'retry';
   return (
@@ -75,7 +82,7 @@ function Resolve({ open, action }: { open: Case; action: Way }): JSX.Element {
       isGrave={movesMoney}
       submit={(values) => post(path`admin/v1/cases/${open.id}/resolve`, { action, note: values.text('note') })}
     >
-      <p>{t.leads[action](price(open.amount))}</p>
+      <p>{t.leads[action](amountOf(open))}</p>
       <Aside>{describeAlert(open.detail)}</Aside>
       <Field
         label={words.note}
@@ -110,7 +117,7 @@ const COLUMNS: Column<Case>[] = [
       </>
     ),
   ],
-  [words.amount, ({ amount }) => price(amount), 'number'],
+  [words.amount, amountOf, 'number'],
 ];
 
 const LAST_COLUMN: Record<'open' | 'resolved', Column<Case>> = {

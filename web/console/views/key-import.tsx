@@ -26,6 +26,8 @@ const t = messages({
     found: (added: string, skipped: string) => `New keys: ${added}. Duplicates, which are skipped: ${skipped}.`,
     confirm: (keys: string) => `Import ${keys} ${keys === '1' ? 'key' : 'keys'}`,
     imported: (added: string, skipped: string) => `Keys now on sale: ${added} more. Duplicates skipped: ${skipped}.`,
+    chooseCharset: 'If the file is not in UTF-8, choose its encoding above. Excel on Chinese Windows saves GBK.',
+    chooseColumns: 'Tick the columns that hold the key.',
     sending: 'Sending the file',
     reading: 'Reading the file',
     storing: 'Storing the keys',
@@ -42,6 +44,8 @@ const t = messages({
     found: (added, skipped) => `新卡密 ${added} 条，重复 ${skipped} 条（将跳过）。`,
     confirm: (keys) => `导入 ${keys} 条卡密`,
     imported: (added, skipped) => `已上架 ${added} 条卡密，跳过重复 ${skipped} 条。`,
+    chooseCharset: '如果文件不是 UTF-8 编码，请在上方选择编码。中文版 Excel 保存的文件通常是 GBK。',
+    chooseColumns: '请勾选卡密所在的列。',
     sending: '正在上传',
     reading: '正在解析',
     storing: '正在写入',
@@ -90,6 +94,11 @@ function followStoring(sku: string, report: (step: Step) => void): () => void {
   };
 }
 
+function adviceFor({ format, rows, key_columns }: Preview): string | false {
+  if (rows.length === 0) return format !== 'xlsx' && t.chooseCharset;
+  return format !== 'text' && key_columns.length === 0 && t.chooseColumns;
+}
+
 type Trial = { options?: Options; report?: Report; preview?: Preview; error?: Error };
 type ReviewProps = { sku: string; file: File; onEnd: (report?: Report) => void };
 
@@ -136,7 +145,7 @@ function Review({ sku, file, onEnd }: ReviewProps): JSX.Element {
         )}
       </fieldset>
       {isBusy && <Progress {...step} />}
-      {!isBusy && error && <Failure error={error} />}
+      {!isBusy && error && <Failure error={error} advice={preview && adviceFor(preview)} />}
       {!isBusy && report && (
         <Notice tone={report.added > 0 ? 'info' : 'warn'}>
           {t.found(count(report.added), count(report.duplicates))}

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { logIn, tryLogin } from './support/console.mjs';
-import { ADMIN_KEY, API_KEY, count, eventually, refused, Shop, send, succeeded, times } from './support/index.mjs';
+import { logIn, tryLogin } from '../support/console.mjs';
+import { ADMIN_KEY, API_KEY, count, eventually, refused, Shop, send, succeeded, times } from '../support/index.mjs';
 
 const status = (shop, headers) => send(shop.adminPort, 'GET', '/admin/v1/status', { headers });
 
 test('a session holds on every node and over a restart, until its logout', async (t) => {
-  const shop = await Shop.open(t);
+  const shop = await Shop.open(t, '', { profile: 'cluster' });
   const [session, other] = [await logIn(shop), await logIn(shop)];
   await shop.crashAndRestart();
-  for (const reply of await times(2, () => status(shop, session))) assert.equal(succeeded(reply).service, 'shop');
+  for (const reply of await times(2, () => status(shop, session))) assert.equal(succeeded(reply).redis.up, true);
 
   const logout = await send(shop.adminPort, 'POST', '/admin/v1/logout', { headers: session });
   assert.match(logout.headers['set-cookie'][0], new RegExp(`^${session.cookie.split('=')[0]}=; .*Max-Age=0;`));
@@ -47,7 +47,7 @@ test('half a session opens nothing, and a whole one nothing on the public listen
 });
 
 test('after ten wrong keys an address learns nothing more, while right ones do not count', async (t) => {
-  const shop = await Shop.open(t);
+  const shop = await Shop.open(t, '', { profile: 'cluster' });
   const session = await logIn(shop);
   for (let i = 0; i < 12; i++) await logIn(shop);
   const guesses = await times(30, () => tryLogin(shop, API_KEY));

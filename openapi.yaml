@@ -1067,7 +1067,11 @@ components:
     Refund:
       type: object
       required: [refund_no, amount, status]
-      properties: { refund_no: *text, amount: *money, status: { enum: [pending, succeeded, failed] } }
+      properties:
+        refund_no: *text
+        amount: *money
+        currency: { type: string, description: "In timelines: that of its payment" }
+        status: { enum: [pending, succeeded, failed] }
     Case:
       type: object
       required: [id, kind, order_no, amount, detail, state, created_at]
@@ -1076,6 +1080,7 @@ components:
         kind: { type: string, examples: [payment_mismatch, refund_mismatch, refund_failed] }
         order_no: *textOrNull
         amount: *money
+        currency: { type: [string, "null"], description: "In lists: that of the payment, if it is known" }
         detail: *text
         state: { enum: [open, resolved] }
         created_at: *time

@@ -22,7 +22,7 @@ std::vector<Row> read_page(store::Reader& reader, const http::Page& page, const 
   const std::string range =
       is_by_name ? fmt::format("{0} > ? ORDER BY {0} LIMIT ?", options.name_column) : "id < ? ORDER BY id DESC LIMIT ?";
   const store::Cell start = is_by_name ? store::Cell(page.after) : store::Cell(page.before);
-  if (!wanted) return reader.select<Row>(range, {start, page.rows_to_read()});
+  if (wanted.value_or("").empty()) return reader.select<Row>(range, {start, page.rows_to_read()});
   return reader.select<Row>(fmt::format("{} = ? AND {}", options.filter, range), {*wanted, start, page.rows_to_read()});
 }
 
@@ -35,7 +35,7 @@ void serve_list(Api& api, std::string_view pattern, void (*write)(json::Writer&,
         options.name_column.empty() ? http::Page::newest_first(call.query) : http::Page::by_name(call.query);
     if (!page) return fail(page);
     const auto wanted = options.filter.empty() ? std::nullopt : call.query.find(options.filter);
-    return page->respond(read_page<Row>(reader, *page, options, wanted == "" ? std::nullopt : wanted), write);
+    return page->respond(read_page<Row>(reader, *page, options, wanted), write);
   });
 }
 

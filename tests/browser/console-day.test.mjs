@@ -147,16 +147,31 @@ test("an operator's day", async (t) => {
     await operator.row('Completed').waitFor();
     await operator.act('Unblock');
     await shop.order(BUYER, 'card');
+
+    // A block whose reply was lost must not swallow a later one.
+    await page.route('**/block', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await operator.act('Block');
+    await operator.act('Unblock');
+    await operator.act('Block');
+    refused(await shop.buy(BUYER, 'card'), 403, 'buyer_blocked');
+    await operator.act('Unblock');
   });
 
   await t.test('returns a payment that does not match its order', async () => {
     await shop.pay(order, { transaction_id: 'short', amount: 990, currency: 'USD' });
     await operator.open('cases');
-    await operator.row('short').getByText('$9.90', { exact: true }).waitFor();
-    await operator.sees('signed reported $9.90 in transaction short, but the order is for ¥19.90');
+    await operator.row('short').getByText('$9.90 USD', { exact: true }).waitFor();
+    await operator.sees('signed reported $9.90 USD in transaction short, but the order is for ¥19.90');
     await operator.act('Refund');
     await operator.sees('Nothing is waiting');
-    assert.equal((await shop.read(order)).refunds.at(-1).amount, 990);
+    const refund = (await shop.read(order)).refunds.at(-1);
+    assert.equal(refund.amount, 990);
+
+    succeeded(await shop.notify('refund.failed', { refund_no: refund.refund_no }));
+    await operator.open(`orders/${order.order_no}`);
+    await operator.sees('Refund of $9.90 USD');
+    await operator.open('cases');
+    await operator.row(refund.refund_no).getByText('$9.90 USD', { exact: true }).waitFor();
   });
 
   await t.test("reassigns a booking, completes it, and downloads the provider's statement", async () => {

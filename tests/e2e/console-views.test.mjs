@@ -123,6 +123,6 @@ test('the figures count each row once, over a crash, and also a row that committ
 
   for (const query of ['', '?from=2027-01-01T00:01:00Z', '?from=2027-01-01T00:00:00Z&step=20m'])
     refused(await shop.admin('GET', `/figures${query}`), 400, 'invalid_request');
-  const ancient = succeeded(await shop.admin('GET', '/figures?from=1900-01-01T00:00:00%2B08:00&step=1d&steps=2'));
+  const ancient = succeeded(await shop.admin('GET', '/figures?from=1950-01-01T00:00:00%2B08:00&step=1d&steps=2'));
   assert.deepEqual(ancient.orders, [0, 0]);
 });

@@ -20,9 +20,8 @@ class Timeline {
   Timeline(store::Reader& reader, const shop::Order& order) : reader_(reader), order_(order) {}
 
   // The rows that name the order in that column, each under the member `kind`.
-  template <class Row>
-  std::vector<Row> add_rows(std::string_view kind, const std::string& column, store::Cell value,
-                            void (*write)(json::Writer&, const Row&)) {
+  template <class Row, class Write>
+  std::vector<Row> add_rows(std::string_view kind, const std::string& column, store::Cell value, Write write) {
     auto rows = reader_.select<Row>(column + " = ? ORDER BY id LIMIT ?", {value, kMaxEntries + 1});
     cut(rows);
     for (const Row& row : rows) {
@@ -90,13 +89,16 @@ Result<http::Response> show_timeline(events::Configured receivers, store::Reader
   const auto order = shop::read_visible_order(reader, call.path_values[0], "");
   if (!order) return fail(order);
   Timeline timeline(reader, *order);
-  const auto payments = timeline.add_rows("payment", "order_id", order->id, shop::write_payment);
+  const auto payments = timeline.add_rows<shop::Payment>("payment", "order_id", order->id, shop::write_payment);
   const auto paying = std::ranges::find(payments, order->payment_key, &shop::Payment::payment_key);
   timeline.add_steps(receivers, paying != payments.end() ? paying->id : 0);
-  timeline.add_rows("refund", "order_id", order->id, shop::write_refund);
-  timeline.add_rows("repeat", "order_no", order->order_no, risk::write_interception);
-  timeline.add_rows("action", "order_no", order->order_no, guard::write_action);
-  timeline.add_rows("alert", "order_no", order->order_no, risk::write_alert);
+  timeline.add_rows<shop::Refund>("refund", "order_id", order->id, [&](json::Writer& out, const shop::Refund& refund) {
+    shop::write_refund(out, refund);
+    out.field("currency", shop::currency_of_payment(reader, refund.payment_key));
+  });
+  timeline.add_rows<risk::InterceptionRow>("repeat", "order_no", order->order_no, risk::write_interception);
+  timeline.add_rows<guard::Action>("action", "order_no", order->order_no, guard::write_action);
+  timeline.add_rows<risk::Alert>("alert", "order_no", order->order_no, risk::write_alert);
   return http::json_response(200, timeline.reply());
 }
 

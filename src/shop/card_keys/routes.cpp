@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "guard/lists.hpp"
 #include "http/problem.hpp"
@@ -65,8 +66,9 @@ Result<KeyFileOptions> file_options_of(const http::Call& call) {
     } else if (name == "charset" && !value.empty()) {
       options.charset = value;
     } else if (name != guard::kKeyParameter) {
-      return fail(Code::invalid_request,
-                  fmt::format("{} is wrong; an import takes dry_run=true, first_line=N, column, sheet and charset", name));
+      return fail(
+          Code::invalid_request,
+          fmt::format("{} is wrong; an import takes dry_run=true, first_line=N, column, sheet and charset", name));
     }
   }
   return options;
@@ -102,7 +104,8 @@ void add_import_route(const Shop& shop, guard::Api& api) {
       guard::kMaxFileSize);
 }
 
-Result<http::Response> download_keys(const Shop& shop, store::Reader& reader, const http::Call& call) {
+Result<http::Response> download_keys(const Shop& shop, store::Reader& reader, const http::Call& call,
+                                     std::string_view address) {
   // A misspelt state would hand out the unsold keys.
   for (const auto& [name, value] : call.query) {
     if (name != "state" && name != "format")
@@ -114,6 +117,7 @@ Result<http::Response> download_keys(const Shop& shop, store::Reader& reader, co
   if (format != "text" && format != "csv") return fail(Code::invalid_request, "format must be text or csv");
   auto file = export_keys(shop, reader, call.path_values[0], *which, format == "csv");
   if (!file) return fail(file);
+  log::info("keys_exported", {{"sku", call.path_values[0]}, {"state", name_of(*which)}, {"address", address}});
   auto response = http::typed_response(200, format == "csv" ? "text/csv; charset=utf-8" : "text/plain; charset=utf-8",
                                        std::move(*file));
   response.headers.add("Content-Disposition",
@@ -134,8 +138,9 @@ guard::ParsedWrite withdraw(http::Call& call, Fields& /*body*/) {
 
 void add_card_key_routes(const Shop& shop, guard::Api& api) {
   add_import_route(shop, api);
-  api.read("GET /admin/v1/products/{sku}/keys", Role::admin,
-           [&](store::Reader& reader, const http::Call& call) { return download_keys(shop, reader, call); });
+  api.read("GET /admin/v1/products/{sku}/keys", Role::admin, [&](store::Reader& reader, const http::Call& call) {
+    return download_keys(shop, reader, call, api.guard().address_of(call.exchange));
+  });
   api.write("POST /admin/v1/key-batches/{batch_id}/withdraw", Role::admin, KeyRule::optional, withdraw);
   api.write("POST /admin/v1/orders/{order_no}/replace-key", Role::admin, KeyRule::optional,
             [&](http::Call& call, Fields& body) { return replace_key(shop, call, body); });

@@ -1,5 +1,4 @@
 #include "core/metrics.hpp"
-#include "guard/lists.hpp"
 #include "shop/features.hpp"
 #include "shop/payments/cases.hpp"
 #include "shop/payments/checks.hpp"
@@ -88,7 +87,7 @@ void install_payments(const Shop& shop, guard::Api& api, store::Jobs& jobs) {
             [&](http::Call& call, Fields& body) { return start_payment(shop, call, body); });
   api.read("GET /v1/orders/{order_no}/payments", Role::buyer, list_attempts);
   api.write("POST /v1/orders/{order_no}/refunds", Role::merchant, KeyRule::required, request_refund);
-  guard::serve_list<Case>(api, "GET /admin/v1/cases", write_case, {.filter = "state"});
+  api.read("GET /admin/v1/cases", Role::admin, list_cases);
   api.write("POST /admin/v1/cases/{id}/resolve", Role::admin, KeyRule::optional, resolve_case);
   add_follow_up_jobs(shop, jobs);
   jobs.on_every_node("measure cases", 2s, [&] { return measure_cases(shop.store); });

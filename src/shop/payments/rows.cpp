@@ -33,6 +33,10 @@ void Refund::columns(store::Columns& column) {
       .changing("marked_paid", is_marked_paid);
 }
 
+std::string currency_of_payment(store::Reader& reader, std::string_view payment_key) {
+  return reader.find<Payment>(payment_key).value_or(Payment()).currency;
+}
+
 void write_payment(json::Writer& out, const Payment& payment) {
   out.field("channel", payment.channel)
       .field("transaction_id", payment.transaction_id)

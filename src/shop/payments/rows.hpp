@@ -3,7 +3,7 @@
 #include "channels/channel.hpp"
 #include "core/ids.hpp"
 #include "core/json_writer.hpp"
-#include "store/table.hpp"
+#include "store/reader.hpp"
 
 namespace orderonce::shop {
 
@@ -61,6 +61,9 @@ struct Refund {
   store::Key key() const { return id; }
   void columns(store::Columns& column);
 };
+
+// As its channel reported it, which for a mismatch need not be the shop's.
+std::string currency_of_payment(store::Reader& reader, std::string_view payment_key);
 
 void write_payment(json::Writer& out, const Payment& payment);
 void write_refund(json::Writer& out, const Refund& refund);

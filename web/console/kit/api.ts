@@ -91,14 +91,17 @@ const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-'
 
 export type Written<Body = unknown> = { body: Body; isReplay: boolean };
 
+// The other writes set a state. Repeating one is harmless, and an old key would swallow a later, real change.
+const ADDS_UP = /\/(refunds|stock|keys|resolve|resend)$/;
+
 /**
- * A write's key is kept until its outcome is known, also over a reload or a closed dialog. So whatever the operator
- * does after a lost reply, the same request cannot take effect twice.
+ * Where a repeat would add up, the key is kept until the outcome is known, also over a reload or a closed dialog. So
+ * whatever the operator does after a lost reply, the same request cannot take effect twice.
  */
 export async function write<Body>(method: string, url: string, sending: Sending = {}): Promise<Written<Body>> {
   const slot = `orderonce:key:${method} ${url.split('?')[0]}`;
   const key = sessionStorage.getItem(slot) ?? newKey();
-  sessionStorage.setItem(slot, key);
+  if (ADDS_UP.test(slot)) sessionStorage.setItem(slot, key);
   try {
     const { content, isReplay } = await call(method, url, { ...sending, key });
     const body = JSON.parse(await content.text());

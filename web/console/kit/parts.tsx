@@ -48,6 +48,12 @@ export const isShop = (): boolean => node.value?.service === 'shop';
 export const currency = (): string => node.value?.currency ?? 'CNY';
 export const price = (minorUnits: number): string => money(minorUnits, currency());
 
+/** A channel may report any text as the currency, and several currencies share a symbol. */
+export function reportedMoney(amount: number, code: string): string {
+  if (!/^[a-z]{3}$/i.test(code)) return `${amount} ${code}`;
+  return code.toUpperCase() === currency() ? price(amount) : `${money(amount, code)} ${code.toUpperCase()}`;
+}
+
 /** The word for a name that the server gave, or the name itself if it is from a later release. */
 export const wordFor = (names: Record<string, string>, name: string): string =>
   Object.keys(names).includes(name) ? (names[name] as string) : name;

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import { language, messages } from '../../shared/language';
 import { withQuery } from '../kit/api';
-import { Aside, isShop, None, Ref, Time, wordFor, words } from '../kit/parts';
+import { Aside, isShop, None, price, Ref, reportedMoney, Time, wordFor, words } from '../kit/parts';
 import { type Column, PagedTable } from '../kit/table';
 import type { Alert } from '../kit/types';
-import { reportedMoney } from './orders';
 
 const t = messages({
   en: { alert: 'Alert', about: 'About', none: 'No alerts.' },
@@ -54,10 +53,12 @@ const IN_CHINESE: [RegExp, string][] = [
 
 /** An alert's or a case's detail, whose amounts are in minor units, as a person would read it. */
 export function describeAlert(detail: string): string {
-  const text = detail.replace(
-    /\b(reported|is for) (\d+) ([A-Z]{3})\b/g,
-    (_, verb, amount, currency) => `${verb} ${reportedMoney(Number(amount), currency)}`,
-  );
+  const text = detail
+    .replace(
+      /\b(reported|is for) (\d+) ([A-Z]{3})\b/g,
+      (_, verb, amount, currency) => `${verb} ${reportedMoney(Number(amount), currency)}`,
+    )
+    .replace(/its amount is (\d+)$/, (_, amount) => `its amount is ${price(Number(amount))}`);
   const known = language === 'zh' && IN_CHINESE.find(([pattern]) => pattern.test(text));
   return known ? text.replace(...known) : text;
 }

@@ -4,10 +4,9 @@ import { link, type Route } from '../../shared/route';
 import { ActionButton } from '../kit/actions';
 import { path, post } from '../kit/api';
 import { Field } from '../kit/fields';
-import { Aside, Card, price, Ref, Tabs, Time, View, wordFor, words } from '../kit/parts';
+import { Aside, Card, currency, Ref, reportedMoney, Tabs, Time, View, wordFor, words } from '../kit/parts';
 import { type Column, PagedTable } from '../kit/table';
 import { alertNames, describeAlert } from './alerts';
-import { reportedMoney } from './orders';
 
 const t = messages({
   en: {
@@ -61,6 +60,7 @@ type Case = {
   kind: string;
   order_no: string | null;
   amount: number;
+  currency: string | null;
   detail: string;
   created_at: string;
   actions: Way[];
@@ -68,11 +68,7 @@ type Case = {
   note: string | null;
 };
 
-// A payment that does not match may be in another currency than the shop's.
-function amountOf({ amount, detail }: Case): string {
-  const reported = /^\w+ reported \d+ (\S+) in transaction/.exec(detail)?.[1];
-  return reported ? reportedMoney(amount, reported) : price(amount);
-}
+const amountOf = (shown: Case): string => reportedMoney(shown.amount, shown.currency ?? currency());
 
 function Resolve({ open, action }: { open: Case; action: Way }): JSX.Element {
   const movesMoney = action === 'refund' || action === 'retry';

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { count } from '../../shared/format';
 import { messages } from '../../shared/language';
 import { ActionButton, ActionDialog, Opener } from '../kit/actions';
-import { path, post, type Written, write } from '../kit/api';
+import { ask, path, post, type Written, write } from '../kit/api';
 import { Choice, Field, localTime, scaledText, type Values } from '../kit/fields';
 import { Aside, Card, price, State, type States, Time, View, words } from '../kit/parts';
 import { type Column, PagedTable } from '../kit/table';
@@ -143,8 +143,14 @@ function CouponDialog({ coupon, onClose }: { coupon?: Coupon; onClose: () => voi
   );
 }
 
+// With its terms as they are now, since the page may have been open for long.
+async function reactivate(url: string): Promise<Written> {
+  const { code: _code, uses: _uses, ...terms } = await ask<Coupon>('GET', url);
+  return write('PUT', url, { body: { ...terms, active: true } });
+}
+
 function Buttons({ coupon }: { coupon: Coupon }): JSX.Element {
-  const { code, active, uses: _uses, ...terms } = coupon;
+  const { code, active } = coupon;
   const url = path`admin/v1/coupons/${code}`;
   const label = active ? t.stop : t.restore;
   return (
@@ -154,7 +160,7 @@ function Buttons({ coupon }: { coupon: Coupon }): JSX.Element {
         key={label}
         label={label}
         title={`${label} ${code}`}
-        submit={() => (active ? post(`${url}/withdraw`) : write('PUT', url, { body: { ...terms, active: true } }))}
+        submit={() => (active ? post(`${url}/withdraw`) : reactivate(url))}
       >
         <p>{active ? t.stopLead : t.restoreLead}</p>
       </ActionButton>

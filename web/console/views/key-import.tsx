@@ -27,6 +27,7 @@ const t = messages({
     confirm: (keys: string) => `Import ${keys} ${keys === '1' ? 'key' : 'keys'}`,
     imported: (added: string, skipped: string) => `Keys now on sale: ${added} more. Duplicates skipped: ${skipped}.`,
     chooseCharset: 'If the file is not in UTF-8, choose its encoding above. Excel on Chinese Windows saves GBK.',
+    chooseSheet: 'Choose above the sheet that holds the keys.',
     chooseColumns: 'Tick the columns that hold the key.',
     sending: 'Sending the file',
     reading: 'Reading the file',
@@ -45,6 +46,7 @@ const t = messages({
     confirm: (keys) => `导入 ${keys} 条卡密`,
     imported: (added, skipped) => `已上架 ${added} 条卡密，跳过重复 ${skipped} 条。`,
     chooseCharset: '如果文件不是 UTF-8 编码，请在上方选择编码。中文版 Excel 保存的文件通常是 GBK。',
+    chooseSheet: '请在上方选择卡密所在的工作表。',
     chooseColumns: '请勾选卡密所在的列。',
     sending: '正在上传',
     reading: '正在解析',
@@ -94,7 +96,8 @@ function followStoring(sku: string, report: (step: Step) => void): () => void {
   };
 }
 
-function adviceFor({ format, rows, key_columns }: Preview): string | false {
+function adviceFor({ format, rows, key_columns, sheets, header_line }: Preview, { sheet }: Options): string | false {
+  if (!sheet && sheets.length > 1 && header_line === null) return t.chooseSheet;
   if (rows.length === 0) return format !== 'xlsx' && t.chooseCharset;
   return format !== 'text' && key_columns.length === 0 && t.chooseColumns;
 }
@@ -145,7 +148,7 @@ function Review({ sku, file, onEnd }: ReviewProps): JSX.Element {
         )}
       </fieldset>
       {isBusy && <Progress {...step} />}
-      {!isBusy && error && <Failure error={error} advice={preview && adviceFor(preview)} />}
+      {!isBusy && error && <Failure error={error} advice={preview && adviceFor(preview, options)} />}
       {!isBusy && report && (
         <Notice tone={report.added > 0 ? 'info' : 'warn'}>
           {t.found(count(report.added), count(report.duplicates))}

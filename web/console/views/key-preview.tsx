@@ -102,8 +102,8 @@ export function FileOptions({ options, preview, onChange }: Props & { preview?: 
       {preview && preview.sheets.length > 0 && (
         <Choice
           label={t.sheet}
-          options={sheets}
-          value={options.sheet ?? preview.sheet ?? ''}
+          options={{ '': options.sheet ? t.automatic : `${t.automatic} (${preview.sheet ?? '—'})`, ...sheets }}
+          value={options.sheet ?? ''}
           onChoose={(sheet) => onChange({ format, sheet })}
         />
       )}

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { decimalsOf, money } from '../../shared/format';
 import { messages } from '../../shared/language';
 import { ActionButton, ActionDialog, Opener } from '../kit/actions';
-import { path, post } from '../kit/api';
+import { Problem, path, post } from '../kit/api';
 import { Field, parseScaled, scaledText } from '../kit/fields';
 import type { OrderInFull } from '../kit/types';
 
@@ -58,13 +58,18 @@ function RefundDialog({ order, onClose }: Props & { onClose: () => void }): JSX.
   const decimals = decimalsOf(order.currency);
   const [typed, setTyped] = useState(scaledText(order.left_to_refund, decimals));
   const amount = parseScaled(typed, decimals);
+  // The server counts in minor units, and the operator does not.
+  const inMoney = (error: Error): never => {
+    const left = error instanceof Problem && /(\d+) is left to refund/.exec(error.detail)?.[1];
+    throw left ? new Problem(error.message, t.left(money(Number(left), order.currency)), 409) : error;
+  };
   return (
     <ActionDialog
       title={t.refund}
       confirm={amount ? t.refundSum(money(amount, order.currency)) : t.refund}
       isGrave
       submit={(values) =>
-        post(path`v1/orders/${order.order_no}/refunds`, { amount: values.number('amount', decimals) })
+        post(path`v1/orders/${order.order_no}/refunds`, { amount: values.number('amount', decimals) }).catch(inMoney)
       }
       onClose={onClose}
     >

@@ -7,7 +7,7 @@ import { Notice } from '../../shared/widgets';
 import { submitting } from '../kit/actions';
 import { withQuery } from '../kit/api';
 import { Loaded, useLoad } from '../kit/loading';
-import { Aside, Card, Ref, Tabs, Time, View, words } from '../kit/parts';
+import { Aside, Card, Ref, reportedMoney, Tabs, Time, View, words } from '../kit/parts';
 import { Store, useStore } from '../kit/store';
 import { type Column, PagedTable, Table } from '../kit/table';
 import type { Order, Payment } from '../kit/types';
@@ -116,10 +116,6 @@ function Results({ text }: { text: string }): JSX.Element {
     </Loaded>
   );
 }
-
-/** A channel may report any text as the currency. */
-export const reportedMoney = (amount: number, currency: string): string =>
-  /^[a-z]{3}$/i.test(currency) ? money(amount, currency) : `${amount} ${currency}`;
 
 // In memory, so that Back returns to the results. Never in the address, since it may be a card key.
 const searched = new Store('');

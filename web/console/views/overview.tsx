@@ -184,7 +184,8 @@ export function Overview({ query }: Route): JSX.Element {
   const from = startOfBars(minutes, bars);
   const axis = { from: new Date(from).toISOString(), step: `${minutes}m`, steps: String(bars) };
   const load = useLoad<Figures>(withQuery('admin/v1/figures', axis), { polls: true });
-  const times = Array.from({ length: bars }, (_, i) => from + i * minutes * MINUTE);
+  // A day is named after its noon, since its start may have moved with summer time.
+  const times = Array.from({ length: bars }, (_, i) => from + (minutes === DAY ? i + 0.5 : i) * minutes * MINUTE);
   const hrefOf = (value: string): string => link(['overview'], { period: value });
   return (
     <View title={t.title} tools={<Tabs label={t.period} names={t.periods} current={period} hrefOf={hrefOf} />}>

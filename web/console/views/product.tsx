@@ -3,7 +3,7 @@ import { count } from '../../shared/format';
 import { messages } from '../../shared/language';
 import { kindNames } from '../../shared/orders';
 import { ActionButton, Opener, save } from '../kit/actions';
-import { path, post, write } from '../kit/api';
+import { ask, path, post, type Written, write } from '../kit/api';
 import { Field } from '../kit/fields';
 import { Loaded, useLoad } from '../kit/loading';
 import { Card, Facts, price, State, type States, Time, View, words } from '../kit/parts';
@@ -120,8 +120,14 @@ function Batches({ sku }: { sku: string }): JSX.Element {
   );
 }
 
+// With its terms as they are now, since the page may have been open for long.
+async function putOnSale(url: string): Promise<Written> {
+  const { sku: _sku, stock: _stock, ...terms } = await ask<Props['product']>('GET', url);
+  return write('PUT', url, { body: { ...terms, on_sale: true } });
+}
+
 function Tools({ product }: Props): JSX.Element {
-  const { sku, stock, on_sale, ...terms } = product;
+  const { sku, stock, on_sale } = product;
   const url = path`admin/v1/products/${sku}`;
   return (
     <>
@@ -137,7 +143,7 @@ function Tools({ product }: Props): JSX.Element {
         key={on_sale}
         label={on_sale ? t.withdraw : t.restore}
         look=""
-        submit={() => (on_sale ? post(`${url}/withdraw`) : write('PUT', url, { body: { ...terms, on_sale: true } }))}
+        submit={() => (on_sale ? post(`${url}/withdraw`) : putOnSale(url))}
       >
         <p>{on_sale ? t.withdrawLead : t.restoreLead}</p>
       </ActionButton>

@@ -1,16 +1,14 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { money } from '../../shared/format';
 import { messages } from '../../shared/language';
 import type { Tone } from '../../shared/widgets';
 import { path } from '../kit/api';
 import { Loaded, useLoad } from '../kit/loading';
-import { Aside, Card, State, type States, Time, wordFor } from '../kit/parts';
+import { Aside, Card, reportedMoney, State, type States, Time, wordFor } from '../kit/parts';
 import type { Action, Alert, DeliveredEvent, Interception, OrderInFull, Payment, Refund } from '../kit/types';
 import { describeAction } from './activity';
 import { alertNames, describeAlert } from './alerts';
 import { Deliveries, Resend } from './events';
 import { causeNames, layerNames, reasonNames } from './interceptions';
-import { reportedMoney } from './orders';
 
 const t = messages({
   en: {
@@ -78,7 +76,7 @@ const t = messages({
 type Entry = { at: string } & (
   | { kind: 'step'; step: { type: string; event: DeliveredEvent | null } }
   | { kind: 'payment'; payment: Payment }
-  | { kind: 'refund'; refund: Refund }
+  | { kind: 'refund'; refund: Refund & { currency: string } }
   | { kind: 'repeat'; repeat: Interception }
   | { kind: 'action'; action: Action }
   | { kind: 'alert'; alert: Alert }
@@ -105,9 +103,9 @@ function tell(entry: Entry, order: OrderInFull): Told {
       return { tone: 'info', title: t.notice(reportedMoney(amount, currency)), state: t.payments[result], more };
     }
     case 'refund': {
-      const { amount, status, refund_no } = entry.refund;
+      const { amount, currency, status, refund_no } = entry.refund;
       const more = <Aside>{refund_no}</Aside>;
-      return { tone: 'info', title: t.refund(money(amount, order.currency)), state: t.refunds[status], more };
+      return { tone: 'info', title: t.refund(reportedMoney(amount, currency)), state: t.refunds[status], more };
     }
     case 'repeat': {
       const { count, cause, layer, reason } = entry.repeat;

@@ -31,7 +31,7 @@ test('the checkout', async (t) => {
     await choose(page, MARKUP);
     await page.getByLabel('Quantity').fill('2');
     await page.getByLabel('Coupon').fill('wrong');
-    await page.getByText('there is no such coupon').waitFor();
+    await page.getByText('Check its code').waitFor();
     assert.ok(await button(page, 'Place order').isDisabled());
     await check();
     await page.getByLabel('Coupon').fill(' <b> ');

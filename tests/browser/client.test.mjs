@@ -124,11 +124,16 @@ const WITH_THE_GATEWAY = {
     assert.deepEqual([kinds, wx.keys.length], [['refused', 'refused', 'refused', 'done'], 3]);
   },
 
-  async "the backend's 500 may have made an order, so its key stays"({ open, wx, orders }) {
+  async "the backend's 500 may have made an order, so its key stays until the buyer wants another"({
+    open,
+    wx,
+    orders,
+  }) {
     const intent = open();
-    assert.equal((await intent.submit({ status: 500 })).kind, 'unknown');
-    assert.equal((await intent.submitAnother({ status: 500 })).kind, 'unknown');
+    assert.equal((await intent.submit({ status: 500 })).kind, 'duplicate');
+    assert.equal((await intent.submit({ status: 500 })).kind, 'duplicate');
     assert.deepEqual([wx.keys.length, await orders()], [1, 1]);
+    assert.deepEqual([(await intent.submitAnother({})).kind, await orders()], ['done', 2]);
   },
 
   async 'an unknown outcome waits for the operator'({ open, wx, orders, server }) {

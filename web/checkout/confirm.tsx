@@ -155,8 +155,13 @@ export function Totals(props: { subtotal: number; discount: number; currency: st
   );
 }
 
-function Form(props: { product: Product; query: URLSearchParams; purchase: Purchase }): JSX.Element {
-  const { product, query, purchase } = props;
+function Form(props: {
+  product: Product;
+  query: URLSearchParams;
+  purchase: Purchase;
+  reload: () => void;
+}): JSX.Element {
+  const { product, query, purchase, reload } = props;
   const { shop } = useVisit();
   const [quantityText, setQuantity] = useState(query.get('quantity') ?? '1');
   const [coupon, setCoupon] = useState(query.get('coupon') ?? '');
@@ -207,7 +212,11 @@ function Form(props: { product: Product; query: URLSearchParams; purchase: Purch
         {product.kind !== 'keys' && <TextField label={t.note} hint={t.noteHint} value={note} onChange={setNote} />}
       </fieldset>
       <Totals subtotal={subtotal} discount={discount ?? 0} currency={shop.currency} />
-      {error ? <Trouble problem={problemIn(error)} /> : stop?.kind === 'refused' && <Trouble problem={stop.problem} />}
+      {error ? (
+        <Trouble problem={problemIn(error)} onRetry={reload} />
+      ) : (
+        stop?.kind === 'refused' && <Trouble problem={stop.problem} />
+      )}
       {stop?.kind === 'unknown' && <Notice tone="warn">{t.unknown}</Notice>}
       {stop?.kind === 'unknown' && stop.problem?.code === 'unauthorized' && <Trouble problem={stop.problem} />}
       <button
@@ -240,7 +249,11 @@ export function Confirm({ sku, query }: { sku: string; query: URLSearchParams })
     <section class="stack narrow">
       <Steps at="confirm" />
       <h1>{t.title}</h1>
-      {product.data ? <Form product={product.data} query={query} purchase={purchase} /> : <Pending loaded={product} />}
+      {product.data ? (
+        <Form product={product.data} query={query} purchase={purchase} reload={product.reload} />
+      ) : (
+        <Pending loaded={product} />
+      )}
     </section>
   );
 }

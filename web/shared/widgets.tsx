@@ -54,8 +54,9 @@ export function Dialog(props: { title: string; onClose: () => void; children: Co
   );
 }
 
-// navigator.clipboard is missing on plain HTTP and refused in some apps' web views; this command works in both.
-function copy(text: string): boolean {
+// navigator.clipboard is missing on plain HTTP and refused in some apps' web views, where the command works. Safari
+// ignores the command while nothing is selected.
+async function copy(text: string): Promise<void> {
   const fill = (event: ClipboardEvent): void => {
     event.clipboardData?.setData('text/plain', text);
     event.preventDefault();
@@ -63,7 +64,7 @@ function copy(text: string): boolean {
   document.addEventListener('copy', fill);
   const isCopied = document.execCommand('copy');
   document.removeEventListener('copy', fill);
-  return isCopied;
+  if (!isCopied) await navigator.clipboard.writeText(text);
 }
 
 export function CopyButton({ text, label = t.copy }: { text: string; label?: string }): JSX.Element {
@@ -73,7 +74,17 @@ export function CopyButton({ text, label = t.copy }: { text: string; label?: str
     return () => clearTimeout(timer);
   }, [isCopied]);
   return (
-    <button type="button" class="button small" aria-live="polite" onClick={() => setCopied(copy(text))}>
+    <button
+      type="button"
+      class="button small"
+      aria-live="polite"
+      onClick={() =>
+        copy(text).then(
+          () => setCopied(true),
+          () => setCopied(false),
+        )
+      }
+    >
       {isCopied ? t.copied : label}
     </button>
   );

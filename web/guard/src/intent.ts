@@ -143,13 +143,16 @@ export class Intent<Data = unknown> {
     }
     if (code === 'duplicate_order') return [{ kind: 'duplicate', ...answer }, this.afterDuplicate(before)];
 
+    // The gateway will give this answer for as long as it keeps the key, so only the buyer can decide.
+    if (reply?.replayed && leavesDoubt(answer)) return [{ kind: 'duplicate', ...answer }, spent];
+
     const isRefusal = reply && reply.status < 500 && !leavesDoubt(answer);
     if (isRefusal && (reply.replayed || DECISIVE.includes(reply.status) || !mayBeUsed)) {
       const isKept = this.sender.isGateway && !NOT_NOW.includes(reply.status);
       return [{ kind: 'refused', ...answer }, isKept ? undefined : unused(before)];
     }
     if (isInDoubt) return [{ kind: 'unknown', ...answer }, open];
-    return [{ kind: before.state === 'sent' ? 'unknown' : 'refused', ...answer }, before];
+    return [{ kind: before.state === 'sent' ? 'unknown' : 'refused', ...answer }, mayBeUsed ? before : unused(before)];
   }
 
   // The gateway also says so of this very key, once an operator has confirmed that its request was done.
@@ -166,5 +169,5 @@ export class Intent<Data = unknown> {
 
 // A key that was once sent is kept until the server calls it expired: a try of it may still be on its way.
 function unused(before: Entry): Entry {
-  return before.state === 'unused' ? before : { state: 'unused', key: before.key, expiresAt: Number.MAX_SAFE_INTEGER };
+  return { state: 'unused', key: before.key, expiresAt: Number.MAX_SAFE_INTEGER };
 }

@@ -58,6 +58,7 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .queue = static_cast<std::size_t>(settings.integer("limits.queue", store::Store::kDefaultQueue, {1, 1'000'000})),
       .log_level = settings.choice("log_level", log::Level::info),
       .secrets = Secrets::read(settings.table("secrets")),
+      .jwt_audience = settings.text("jwt_audience", ""),
       .mysql = store::MysqlSettings::read(settings),
       .redis = guard::RedisSettings::read(settings),
       .server_limits = http::ServerLimits::read(settings),
@@ -69,6 +70,7 @@ Config Config::read(Settings settings, const std::filesystem::path& folder) {
       .console = console::ConsoleSettings::read(settings),
       .rotating = settings.secrets(),
   };
+  config.gateway.jwt_audience = config.jwt_audience;
   try {
     settings.reject_unknown();
   } catch (const Fatal& error) {

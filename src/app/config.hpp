@@ -40,6 +40,7 @@ struct Config {
   std::size_t queue = 0;
   log::Level log_level{};
   Secrets secrets;
+  std::string jwt_audience;
   std::optional<store::MysqlSettings> mysql;
   std::optional<guard::RedisSettings> redis;
   http::ServerLimits server_limits;

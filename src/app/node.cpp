@@ -86,6 +86,7 @@ Node::Node(Config settings)
       authenticator({.api_key = config.secrets.api_key,
                      .admin_key = required_secret(config.secrets.admin_key, "admin_key"),
                      .jwt_secret = config.secrets.jwt_secret,
+                     .jwt_audience = config.jwt_audience,
                      .allows_guests = config.shop.allows_guests},
                     storage.master),
       api(guard, authenticator, public_routes, admin_routes),

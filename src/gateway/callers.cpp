@@ -46,7 +46,8 @@ std::vector<std::string> written_at(const CallerSource& source, const http::Head
 
 Callers::Callers(const GatewaySettings& settings, const Secret& jwt_secret, const MasterKey& master)
     : settings_(settings), aliases_(master.mac("gateway caller")) {
-  if (settings.caller->kind == Kind::jwt) logins_ = verifier_for(settings.jwt_public_key_file, jwt_secret);
+  if (settings.caller->kind == Kind::jwt)
+    logins_ = verifier_for(settings.jwt_public_key_file, jwt_secret).for_audience(settings.jwt_audience);
 }
 
 std::string Callers::alias_of(std::string_view secret) const { return to_hex(aliases_.digest(secret)); }

@@ -149,7 +149,7 @@ Task<Result<bool>> Keeper::give_up_on_lapsed() {
     const Instant time = reader.database_time();
     return reader.select<Record>(
         fmt::format("{} AND (lease_until <= ? OR lease_until > ?) LIMIT ?", in_state(State::in_flight)),
-        {State::in_flight, time, time + settings_.lease + kLeaseClockSlack, kRowsAtOnce});
+        {State::in_flight, time, time + longest_lease(settings_.lease) + kLeaseClockSlack, kRowsAtOnce});
   });
   if (!lapsed) co_return fail(lapsed);
   if (lapsed->empty()) co_return false;

@@ -120,7 +120,8 @@ void give_up(store::Batch& batch, const Record& record, std::string_view cause) 
 }
 
 void give_up_if_lapsed(store::Batch& batch, const Record& record, Millis lease) {
-  if (record.state == State::in_flight && is_lease_over(record.lease_until, batch.database_time(), lease)) {
+  if (record.state == State::in_flight &&
+      is_lease_over(record.lease_until, batch.database_time(), longest_lease(lease))) {
     give_up(batch, record, "its node stopped or stalled");
   }
 }

@@ -90,6 +90,8 @@ Record& settle(store::Batch& batch, const Record& record, State state);
 void keep_answer(store::Batch& batch, Record& settled, int status, const std::string& sealed);
 // For a record in flight whose answer will not come. Raises the alert of an unknown outcome.
 void give_up(store::Batch& batch, const Record& record, std::string_view cause);
+// The node that gave a lease may have a longer setting than this one, as during a rolling change.
+inline Millis longest_lease(Millis own) { return std::max<Millis>(own, 1min); }
 void give_up_if_lapsed(store::Batch& batch, const Record& record, Millis lease);
 
 const store::Schema& gateway_schema();

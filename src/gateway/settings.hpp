@@ -63,6 +63,7 @@ struct GatewaySettings {
   std::optional<CallerSource> caller;
   std::optional<CallerSource> jwt_from;  // none: the bearer token
   std::filesystem::path jwt_public_key_file;
+  std::string jwt_audience;  // the setting that the order service has too
   std::filesystem::path ca_file;
   bool preserves_host = true;
   std::vector<std::string> cors_origins;  // empty: any

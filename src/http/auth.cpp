@@ -26,7 +26,8 @@ Result<Caller> acting_for_buyer(Role role, const Headers& headers) {
 
 Authenticator::Authenticator(Credentials credentials, const MasterKey& master)
     : credentials_(std::move(credentials)), guest_mac_(master.mac("guest cookie")) {
-  if (credentials_.jwt_secret.is_set()) logins_ = JwtVerifier::with_secret(credentials_.jwt_secret);
+  if (credentials_.jwt_secret.is_set())
+    logins_ = JwtVerifier::with_secret(credentials_.jwt_secret).for_audience(credentials_.jwt_audience);
 }
 
 Result<Caller> Authenticator::identify(const Headers& headers, bool is_on_admin_listener) const {

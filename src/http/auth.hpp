@@ -24,6 +24,7 @@ class Authenticator {
     Secret api_key;
     Secret admin_key;
     Secret jwt_secret;
+    std::string jwt_audience;
     bool allows_guests = false;
   };
 

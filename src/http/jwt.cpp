@@ -98,6 +98,12 @@ std::optional<double> seconds_in(const json::Value* claim) {
   return seconds;
 }
 
+bool names_audience(const json::Value* claim, std::string_view audience) {
+  const auto is_ours = [&](const json::Value& one) { return one.type == Type::string && one.text == audience; };
+  return claim != nullptr &&
+         (claim->type == Type::array ? std::ranges::any_of(claim->children, is_ours) : is_ours(*claim));
+}
+
 }  // namespace
 
 JwtVerifier JwtVerifier::with_secret(Secret secret) {
@@ -145,6 +151,9 @@ Result<std::string> JwtVerifier::claim(std::string_view token, std::string_view 
   if (*expiry <= time) return fail(Code::unauthorized, "the JWT has expired");
   if (seconds_in(member_of(*claims, "nbf")).value_or(0) > time + kEarlySeconds) {
     return fail(Code::unauthorized, "the JWT is not valid yet");
+  }
+  if (!audience_.empty() && !names_audience(member_of(*claims, "aud"), audience_)) {
+    return fail(Code::unauthorized, "the JWT's aud does not name this service");
   }
   const json::Value* value = member_of(*claims, name);
   if (value == nullptr || (value->type != Type::string && value->type != Type::number) || value->text.empty()) {

@@ -17,6 +17,12 @@ class JwtVerifier {
   // RS256 to RS512 by an RSA key, and ES256 to ES512 by an EC key. None for any other text.
   static std::optional<JwtVerifier> with_public_key(std::string_view pem);
 
+  // Unless it is empty, a token's `aud` must name it.
+  JwtVerifier&& for_audience(std::string audience) && {
+    audience_ = std::move(audience);
+    return std::move(*this);
+  }
+
   // A text or number claim of a token that is well signed, has `exp`, and is valid now. Else `unauthorized`.
   Result<std::string> claim(std::string_view token, std::string_view name) const;
 
@@ -26,6 +32,7 @@ class JwtVerifier {
   explicit JwtVerifier(Check is_signed) : is_signed_(std::move(is_signed)) {}
 
   Check is_signed_;
+  std::string audience_;
 };
 
 }  // namespace orderonce::http

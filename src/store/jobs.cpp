@@ -60,13 +60,13 @@ void Jobs::on_every_node(std::string name, Millis pause, Step step) {
 
 void Jobs::start(Loop& loop) {
   if (store_.is_shared()) {
-    running_.start_on(loop, keep_leases());
     on_every_node("follow the database's clock", kClockPause, [this] {
       return store_.read([](Reader& reader) -> Result<bool> {
         follow_database_clock(reader);
         return false;
       });
     });
+    running_.start_on(loop, keep_leases());
   }
   for (Job& job : jobs_) running_.start_on(loop, repeat(job));
 }

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { createHmac } from 'node:crypto';
 import test from 'node:test';
+import { openGuarded } from './support/backend.mjs';
 import {
   ADMIN_KEY,
   API_KEY,
   basket,
   checkOut,
+  counting,
   invalid,
   JWT_SECRET,
   jwt,
@@ -100,6 +102,35 @@ test('a login needs its subject, expiry and signature; the admin key works on it
     refused(await send(shop.port, 'GET', path), 404, 'not_found');
   }
   refused(await shop.as()('POST', '/guests'), 403, 'forbidden');
+});
+
+test("with an audience set, a token for another one is no buyer's login", async (t) => {
+  const env = { ORDERONCE_JWT_AUDIENCE: 'shop' };
+  const shop = await Shop.open(t, '', { env });
+  const [gateway] = await openGuarded(t, counting(), { caller: 'jwt:sub', env });
+  for (const [aud, isOurs] of [
+    ['shop', true],
+    [['staff', 'shop'], true],
+    ['staff'],
+    [['staff']],
+    [{ a: 'shop' }],
+    [],
+  ]) {
+    const headers = { authorization: `Bearer ${jwt({ sub: '1', aud })}` };
+    const replies = [await shop.as(headers)('POST', '/tokens'), await gateway.post('k', {}, { headers })];
+    assert.deepEqual(
+      replies.map(({ status }) => status),
+      isOurs ? [201, 201] : [401, 401],
+    );
+  }
+});
+
+test("another site's page cannot replace a guest's cookie", async (t) => {
+  const shop = await Shop.open(t, '[checkout]\nguests = true');
+  const form = { 'content-type': 'application/x-www-form-urlencoded' };
+  for (const headers of [{ 'sec-fetch-site': 'cross-site' }, { ...form, origin: 'http://other.example' }])
+    refused(await shop.as(headers)('POST', '/guests'), 403, 'forbidden');
+  succeeded(await shop.as(form)('POST', '/guests'), 201);
 });
 
 test('a guest is known by a signed cookie, and their unpaid orders are capped by address', async (t) => {

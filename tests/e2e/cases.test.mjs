@@ -67,6 +67,16 @@ test("the operator's queue", TOGETHER, async (t) => {
       assert.deepEqual(await shop.openCases(order), []);
     },
 
+    async 'a case replays under its key, whatever its payment named as the order, and keeps its currency'() {
+      const stray = { order_no: 'ORDER 1 2', amount: 5 };
+      await shop.pay(stray, { currency: 'JPY' });
+      const found = await shop.untilCase(stray, 'payment_mismatch');
+      assert.equal(found.currency, 'JPY');
+      const resolve = () =>
+        shop.admin('POST', `/cases/${found.id}/resolve`, { action: 'refund' }, { 'idempotency-key': 'k' });
+      assert.deepEqual(succeeded(await resolve()), succeeded(await resolve()));
+    },
+
     async 'an overdue refund stays in the queue until its outcome is known'() {
       const { order } = await refunding();
       const found = await shop.untilCase(order, 'refund_overdue');

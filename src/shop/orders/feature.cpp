@@ -55,6 +55,14 @@ Task<Result<http::Response>> issue_token(const guard::Guard& guard, const http::
   co_return guard.tokens.issue_response(user_id, user_id);
 }
 
+// Old browsers and plain HTTP have no Sec-Fetch-Site. There, only a form can set our cookie from elsewhere.
+bool may_be_from_another_site(const http::Headers& headers) {
+  if (const auto site = headers.find("Sec-Fetch-Site")) return site == "cross-site";
+  const std::string type = http::media_type_of(headers).name;
+  return headers.find("Origin") &&
+         (type == "application/x-www-form-urlencoded" || type == "multipart/form-data" || type == "text/plain");
+}
+
 // A visitor who is a guest already stays the same one, and keeps their orders.
 Task<Result<http::Response>> welcome_guest(const guard::Api& api, http::Call& call) {
   const http::Authenticator& authenticator = api.authenticator();
@@ -62,8 +70,7 @@ Task<Result<http::Response>> welcome_guest(const guard::Api& api, http::Call& ca
   if (auto allowed = co_await api.guard().limit_address(call.exchange, call.route.text()); !allowed)
     co_return fail(allowed);
   // A request from another site comes without the cookie, and would replace it.
-  if (call.request.headers.find("Sec-Fetch-Site") == "cross-site")
-    co_return fail(Code::forbidden, "not from another site");
+  if (may_be_from_another_site(call.request.headers)) co_return fail(Code::forbidden, "not from another site");
   const auto known = authenticator.identify(call.request.headers, false);
   const std::string user_id = known && known->is_guest ? known->user_id : http::Authenticator::new_guest_id();
   http::Response response = http::json_response(201, json::object().field("user_id", user_id).end_object().take());

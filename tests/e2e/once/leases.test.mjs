@@ -31,3 +31,15 @@ test('a request whose node died before the clock was set back becomes unknown', 
   refused(await gateway.post('k'), 409, 'outcome_unknown');
   assert.equal(calls.length, 1);
 });
+
+test('a node does not give up on a request that another node has leased for longer', async (t) => {
+  const backend = holding();
+  const [gateway] = await openGuarded(t, backend);
+  for (const key of ['longer', 'lapsed']) gateway.post(key).catch(() => {});
+  await backend.reached(2);
+  await gateway.stop('SIGKILL');
+  await gateway.sql(`UPDATE gateway_requests SET lease_until = iif(sent_key = 'longer', ${Date.now() + 60_000}, 1)`);
+  await gateway.start();
+  await eventually('one is unknown', async () => (await requestsIn(gateway, 'unknown')).length > 0);
+  assert.equal((await requestsIn(gateway, 'in_flight')).length, 1);
+});

@@ -5,7 +5,7 @@
 
 #include "store/transfer.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): named by zlib
 
 // A backup is a gzip stream: a line that names the format, then frames. A frame is its size, a list of cells, and the
 // SHA-256 of the frame before and of those cells. The first is the heading, the next each hold some rows of one table,

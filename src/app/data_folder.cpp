@@ -133,7 +133,7 @@ const std::string& required_secret(const std::optional<std::string>& secret, std
   return *secret;
 }
 
-const Secret& required_secret(const Secret& secret, std::string_view name) {
+Secret required_secret(Secret secret, std::string_view name) {
   if (!secret.is_set()) reject_missing(name);
   return secret;
 }

@@ -27,6 +27,6 @@ void read_stored_secrets(Config& config);
 void make_missing_secrets(Config& config);
 // Throws `Fatal` if it is not set.
 const std::string& required_secret(const std::optional<std::string>& secret, std::string_view name);
-const Secret& required_secret(const Secret& secret, std::string_view name);
+Secret required_secret(Secret secret, std::string_view name);
 
 }  // namespace orderonce::app

@@ -85,7 +85,7 @@ inline Writer object() {
 }
 
 template <class Row, class Write>
-std::string object_of(const Row& row, Write write) {
+std::string object_of(const Row& row, const Write& write) {
   Writer out = object();
   write(out, row);
   return out.end_object().take();

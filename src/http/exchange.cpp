@@ -74,7 +74,8 @@ Exchange::~Exchange() {
 Result<void> Exchange::count(std::size_t request_bytes) {
   const auto bytes = static_cast<std::int64_t>(request_bytes);
   counted_request_bytes_ += bytes;
-  if ((server_.request_bytes += bytes) <= server_.limits.request_memory) return {};
+  const std::int64_t in_all = server_.request_bytes += bytes;
+  if (in_all <= server_.limits.request_memory) return {};
   return fail(Code::unavailable, "too many large requests are under way");
 }
 

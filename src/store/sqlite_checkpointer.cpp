@@ -34,7 +34,9 @@ Checkpointer::~Checkpointer() {
 void Checkpointer::after_commit(int log_pages) {
   if (log_pages < pages_left_by_readers_) pages_left_by_readers_ = 0;
   const Phase phase = phase_;
-  if (phase == Phase::moved && log_pages > pages_at_last_pass_ + kFewPages && passes_ < kMaxPasses) {
+  const bool is_due = phase == Phase::idle && log_pages >= pages_left_by_readers_ + kPagesPerCheckpoint;
+  const bool lags = phase == Phase::moved && log_pages > pages_at_last_pass_ + kFewPages && passes_ < kMaxPasses;
+  if (is_due || lags) {
     begin_pass(log_pages);
   } else if (phase == Phase::moved) {
     sqlite3_wal_checkpoint_v2(writer_, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
@@ -42,8 +44,6 @@ void Checkpointer::after_commit(int log_pages) {
     pages_left_by_readers_ = log_pages;
     passes_ = 0;
     phase_ = Phase::idle;
-  } else if (phase == Phase::idle && log_pages >= pages_left_by_readers_ + kPagesPerCheckpoint) {
-    begin_pass(log_pages);
   }
 }
 

@@ -70,7 +70,7 @@ class Cluster::Life {
     for (http::Server& server : servers_) server.begin_stop();
     for (http::Server& server : servers_) server.finish_stop(2s);
     jobs_->stop();
-    if (proxy_) static_cast<void>(run_blocking(process, proxy_->finish()));
+    if (proxy_) std::ignore = run_blocking(process, proxy_->finish());
   }
 
   Process& process;

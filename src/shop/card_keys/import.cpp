@@ -78,7 +78,8 @@ Task<Result<void>> KeyImport::load(std::string_view file) {
 // Also while the work waits for a thread that another file is using. If it fails, the next piece finds that out.
 Task<> KeyImport::keep_lease(Signal& has_ended) {
   while (!co_await has_ended.wait_for(kLeaseRenewalPause)) {
-    static_cast<void>(co_await shop_.store.write([&, percent = percent_done()](store::Batch& batch) { return note_progress(batch, percent); }));
+    static_cast<void>(co_await shop_.store.write(
+        [&, percent = percent_done()](store::Batch& batch) { return note_progress(batch, percent); }));
   }
 }
 

@@ -147,8 +147,9 @@ class KeyReader {
   Result<void> finish(const Result<void>& read) const {
     if (!outcome_) return outcome_;
     if (!read || keys_ > 0) return read;
-    return fail(Code::invalid_request, view_.sheets.size() > 1 ? "the sheet holds no keys; choose another, as in sheet=2"
-                                                               : "the file holds no keys");
+    return fail(Code::invalid_request, view_.sheets.size() > 1
+                                           ? "the sheet holds no keys; choose another, as in sheet=2"
+                                           : "the file holds no keys");
   }
 
   // Exports that were pasted together repeat their header.
@@ -176,11 +177,12 @@ class KeyReader {
     };
     if (is_no_key(row.line, cell_in(table_.columns.front()))) return true;
     if (table_.is_one_column && std::ssize(row.cells) - std::ranges::count_if(row.cells, &std::string::empty) > 1) {
-      return refuse(bad_line(row.line,
-options_.format == KeyFormat::xlsx
-? "has more cells than the sheet has columns; clear the others, or name the keys' column, as in column=1"
-:                             "has more cells than the file has columns; put a key that holds the separator "
-                             "in quotes, or send the file as text to keep whole lines"));
+      return refuse(bad_line(
+          row.line,
+          options_.format == KeyFormat::xlsx
+              ? "has more cells than the sheet has columns; clear the others, or name the keys' column, as in column=1"
+              : "has more cells than the file has columns; put a key that holds the separator "
+                "in quotes, or send the file as text to keep whole lines"));
     }
     if (!table_.heading.empty() && key_words::names_total(cell_in(table_.columns.front()))) {
       return refuse(bad_line(
@@ -204,7 +206,8 @@ options_.format == KeyFormat::xlsx
     if (auto checked = check_key(line, key); !checked) return refuse(fail(checked));
     size_ += key.size();
     if (++keys_ > kMaxKeysInFile || size_ > kMaxSizeOfKeys) {
-      return refuse(fail(Code::too_large, fmt::format("a file may have {} keys, of {} MiB in all", kMaxKeysInFile, kMaxSizeOfKeys >> 20)));
+      return refuse(fail(Code::too_large, fmt::format("a file may have {} keys, of {} MiB in all", kMaxKeysInFile,
+                                                      kMaxSizeOfKeys >> 20)));
     }
     if (keys_ == 1) view_.first_key_line = line;
     if (keys_ <= kKeysInView) view_.first_keys.emplace_back(key);

@@ -26,8 +26,8 @@ struct KeyBatch {
   BatchState state = BatchState::loading;
   std::int64_t size = 0;  // zero until it goes on sale
   std::int64_t sold = 0;
-  std::int64_t stored = 0;  // rows of card_keys
-  Instant lease_until;      // while loading
+  std::int64_t stored = 0;    // rows of card_keys
+  Instant lease_until;        // while loading
   std::int64_t progress = 0;  // in percent, while loading
 
   store::Key key() const { return id; }

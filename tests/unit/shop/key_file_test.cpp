@@ -115,7 +115,10 @@ TEST(KeyFile, WhatIsUnclearIsAskedAboutAndTheAnswerReadsIt) {
            {"Steam keys\nA-1\nB-22", "first_line=2", {.first_line = 2}, {"A-1", "B-22"}},
            {"From Ann\nMay 2027\n1\n22\n3\n4\n5", "first_line=3", {.first_line = 3}, {"1", "22", "3", "4", "5"}},
            {"Hulu\nA-001\nB-002\nC-03X\nD-0004\nE-005", "first_line=2", {.first_line = 6}, {"E-005"}},
-           {"月卡\n甲 abc123\n乙 abc1234\n丙 abc125\n丁 abc126\n戊 abc127", "first_line=2", {.first_line = 6}, {"戊 abc127"}},
+           {"月卡\n甲 abc123\n乙 abc1234\n丙 abc125\n丁 abc126\n戊 abc127",
+            "first_line=2",
+            {.first_line = 6},
+            {"戊 abc127"}},
            {"ALPHA\n卡密\nB-2", "lines above it may be keys", {.first_line = 3}, {"B-2"}},
            {"ann pw1\n卡密\nbo pw22", "lines above it may be keys", {.first_line = 3}, {"bo pw22"}},
            {"卡号\t面值\n007\t50", "as CSV", {.first_line = 2}, {"007\t50"}},
@@ -126,7 +129,10 @@ TEST(KeyFile, WhatIsUnclearIsAskedAboutAndTheAnswerReadsIt) {
            {"卡号,密码\n007,x", "column=1,2", {.format = KeyFormat::csv, .columns = "卡号, 密码"}, {"007----x"}},
            {"username,pwd\nann,x1", "column=1,2", {.format = KeyFormat::csv, .columns = "1,2"}, {"ann----x1"}},
            {"1,A-1\nid,key\n2,B-2", "lines above it may be keys", {.format = KeyFormat::csv, .first_line = 3}, {"B-2"}},
-           {"key,n\nA-1,1\nTotal,1", "line 3 looks like a total", {.format = KeyFormat::csv, .first_line = 2}, {"A-1", "Total"}},
+           {"key,n\nA-1,1\nTotal,1",
+            "line 3 looks like a total",
+            {.format = KeyFormat::csv, .first_line = 2},
+            {"A-1", "Total"}},
        }) {
     EXPECT_THAT(refusal(each.file, {.format = each.answer.format}), HasSubstr(std::string(each.hint))) << each.file;
     EXPECT_EQ(read(each.file, each.answer), each.keys) << each.file;

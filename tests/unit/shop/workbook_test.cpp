@@ -30,7 +30,8 @@ std::string numbers_in(const Keys& numbers, std::string_view code, std::string_v
 
 TEST(Workbook, ReadsSharedInlineRichAndComputedText) {
   const std::string file = workbook_of({
-      .rows = R"(<row><c t="s"><v>1</v></c></row> <row><c t="s"><v>0</v></c></row>)" + row_of(inline_cell(" a&amp;b ")) +
+      .rows = R"(<row><c t="s"><v>1</v></c></row> <row><c t="s"><v>0</v></c></row>)" +
+              row_of(inline_cell(" a&amp;b ")) +
               R"(<x:row><x:c t="str"><x:f>"K-"&amp;4</x:f><x:v>K-4</x:v></x:c></x:row>)" +
               row_of(inline_cell("_x005F_x0041__x5361__x")),
       .shared_texts = "<si><t>12345678901234567890</t></si>"
@@ -102,7 +103,8 @@ TEST(Workbook, ANumberThatMayNotBeWhatWasTypedIsRefused) {
     EXPECT_THAT(refusal(numbers_in({"46000"}, code)), HasSubstr("or a formatted number")) << code;
   }
   EXPECT_THAT(refusal(numbers_in({"46000"}, "", "14")), HasSubstr("has a date"));
-  EXPECT_THAT(refusal(numbers_in({"812345", "12345", "912345"}, "General")), HasSubstr("line 2 has a number with fewer"));
+  EXPECT_THAT(refusal(numbers_in({"812345", "12345", "912345"}, "General")),
+              HasSubstr("line 2 has a number with fewer"));
 }
 
 TEST(Workbook, ACellOrRowThatMayNotBeAKeyIsRefused) {
@@ -148,7 +150,8 @@ TEST(Workbook, ASmallFileCannotTakeMuchMemory) {
   EXPECT_THAT(refusal(zip_of(parts)), HasSubstr("DOCTYPE"));
   EXPECT_THAT(refusal(workbook_of({.rows = times(100'000, "<a>")})), HasSubstr("nested too deep"));
   EXPECT_THAT(refusal(workbook_of({.rows = "<!--" + std::string(5 << 20, ' ')})), HasSubstr("too long"));
-  EXPECT_THAT(refusal(workbook_of({.rows = row_of(inline_cell(std::string(1 << 20, 'k')))})), HasSubstr("a cell is longer"));
+  EXPECT_THAT(refusal(workbook_of({.rows = row_of(inline_cell(std::string(1 << 20, 'k')))})),
+              HasSubstr("a cell is longer"));
   EXPECT_THAT(refusal("PK\x03\x04" + times(10'001, "PK\x01\x02")), HasSubstr("more than 10000 parts"));
 }
 

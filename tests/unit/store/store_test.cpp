@@ -88,7 +88,7 @@ class StoreTest : public testing::TestWithParam<Dialect::Family> {
       }));
     };
     const auto submit = [&](std::size_t i) -> Task<> {
-      const auto outcome = co_await store.write(commands[i]);
+      const auto outcome = co_await store.write(commands[i], Priority::request);
       outcomes[i] = outcome ? "ok" : facts_of(outcome.error().code).name;
     };
     TaskGroup running;
@@ -146,6 +146,7 @@ TEST_P(StoreTest, KeysAreComparedAsBytesAndAnyBytesComeBack) {
 
 TEST_P(StoreTest, ManyRowsAtOnceKeepTheirBytesAndNullsAndATakenKeyIsAConflict) {
   std::vector<Account> made;
+  made.reserve(256);
   for (int i = 0; i < 256; ++i) {
     made.push_back({fmt::format("{:03}", i),
                     std::int64_t{i} << 54,

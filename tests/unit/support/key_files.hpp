@@ -10,7 +10,8 @@ using Keys = std::vector<std::string>;
 inline Keys read(std::string_view file, const KeyFileOptions& options = {}) {
   Keys keys;
   KeyFileView view;
-  const auto done = read_key_file(file, options, view, [&](std::size_t, std::string_view key) { keys.emplace_back(key); });
+  const auto done =
+      read_key_file(file, options, view, [&](std::size_t, std::string_view key) { keys.emplace_back(key); });
   return done ? keys : Keys{"refused: " + done.error().detail};
 }
 

@@ -19,7 +19,9 @@ inline std::vector<ArchivedFile> parts_of(const WorkbookXml& xml) {
   const auto link = [](std::string_view id, std::string_view type, std::string_view target) {
     return fmt::format(R"(<Relationship Id="{}" Type="http://x/{}" Target="{}"/>)", id, type, target);
   };
-  const auto sheet = [](const std::string& rows) { return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>"; };
+  const auto sheet = [](const std::string& rows) {
+    return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>";
+  };
   return {
       {"xl/worksheets/a.xml", sheet(xml.rows)},
       {"xl/worksheets/b.xml", sheet(xml.rows_of_b)},

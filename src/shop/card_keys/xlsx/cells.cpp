@@ -52,8 +52,7 @@ Format Format::parse(std::string_view code) {
   const std::string plain = without_padding(code);
   // The first section is for positive numbers, and the one with an @ for text.
   const std::string_view first = std::string_view(plain).substr(0, plain.find(';'));
-  Format format{.least_digits = 0,
-                .changes_text = plain.contains('@') && plain != "@" && !plain.ends_with(";@")};
+  Format format{.least_digits = 0, .changes_text = plain.contains('@') && plain != "@" && !plain.ends_with(";@")};
   if (first == "@" || equals_ignoring_case(first, "General") || first == "G/通用格式") format.least_digits = 1;
   const std::string_view zeros = first.substr(std::min(first.find_first_not_of('#'), first.size()));
   if (!first.empty() && zeros.find_first_not_of('0') == std::string_view::npos &&
@@ -71,7 +70,8 @@ Format Format::built_in(std::string_view id) {
 Cell number_cell(std::string_view stored, Format format) {
   double number = 0;
   const auto [end, error] = std::from_chars(stored.begin(), stored.end(), number);
-  const bool is_whole = error == std::errc{} && end == stored.end() && !std::signbit(number) && number == std::floor(number);
+  const bool is_whole =
+      error == std::errc{} && end == stored.end() && !std::signbit(number) && number == std::floor(number);
   if (is_whole && number >= kFirstRoundedNumber) return {std::string(stored), kRounded};
   if (!is_whole || format.least_digits == 0) return {std::string(stored), kNotAsTyped};
   return {.text = fmt::format("{:0{}}", static_cast<std::int64_t>(number), format.least_digits),
@@ -89,8 +89,9 @@ std::string unescaped(std::string_view text) {
     plain += text.substr(0, at);
     text.remove_prefix(at);
     std::uint16_t character = 0;
-    const bool is_escape = text.size() >= kEscapeSize && text[kEscapeSize - 1] == '_' &&
-                           std::from_chars(&text[2], &text[kEscapeSize - 1], character, 16).ptr == &text[kEscapeSize - 1];
+    const bool is_escape =
+        text.size() >= kEscapeSize && text[kEscapeSize - 1] == '_' &&
+        std::from_chars(&text[2], &text[kEscapeSize - 1], character, 16).ptr == &text[kEscapeSize - 1];
     append_character(plain, is_escape ? character : '_');
     text.remove_prefix(is_escape ? kEscapeSize : 1);
   }

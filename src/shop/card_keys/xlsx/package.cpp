@@ -117,8 +117,9 @@ std::unexpected<Error> damaged(std::string_view cause) {
 Result<void> Package::spend(std::size_t bytes) {
   spent_ += bytes;
   if (spent_ <= kMaxUnpackedSize) return {};
-  return fail(Code::too_large, fmt::format("the workbook unpacks to more than {} MiB; split it, or save the keys as text",
-                                           kMaxUnpackedSize >> 20));
+  return fail(Code::too_large,
+              fmt::format("the workbook unpacks to more than {} MiB; split it, or save the keys as text",
+                          kMaxUnpackedSize >> 20));
 }
 
 Result<void> Package::read(std::string_view part, PartReader& reader) {
@@ -127,7 +128,8 @@ Result<void> Package::read(std::string_view part, PartReader& reader) {
   }
   const std::unique_ptr<archive, decltype(&archive_read_free)> zip(archive_read_new(), archive_read_free);
   archive_read_support_format_zip_seekable(zip.get());
-  if (archive_read_open_memory(zip.get(), bytes_.begin(), bytes_.size()) != ARCHIVE_OK) return damaged("it is cut short");
+  if (archive_read_open_memory(zip.get(), bytes_.begin(), bytes_.size()) != ARCHIVE_OK)
+    return damaged("it is cut short");
   if (auto found = find_part(zip.get(), part); !found) return found;
 
   const XmlParser parser = parser_for(reader);

@@ -59,9 +59,10 @@ class SharedTextReader final : public TextReader {
     all_ += take_text();
     ends_.push_back(static_cast<std::uint32_t>(all_.size()));
     if (all_.size() <= kMaxSharedSize && ends_.size() <= kMaxSharedTexts) return;
-    stop(fail(Code::too_large, fmt::format("the workbook has more than {} different texts, or more than {} MiB of them; "
-                                           "split it, or save the keys as text",
-                                           kMaxSharedTexts, kMaxSharedSize >> 20)));
+    stop(
+        fail(Code::too_large, fmt::format("the workbook has more than {} different texts, or more than {} MiB of them; "
+                                          "split it, or save the keys as text",
+                                          kMaxSharedTexts, kMaxSharedSize >> 20)));
   }
 
  private:
@@ -72,7 +73,8 @@ class SharedTextReader final : public TextReader {
 // 28 for AB7.
 std::size_t column_in(std::string_view reference) {
   std::size_t column = 0;
-  for (const char letter : to_lower(reference.substr(0, std::min<std::size_t>(reference.find_first_of("0123456789"), 4)))) {
+  for (const char letter :
+       to_lower(reference.substr(0, std::min<std::size_t>(reference.find_first_of("0123456789"), 4)))) {
     if (letter < 'a' || letter > 'z') return 0;
     column = (column * 26) + static_cast<std::size_t>(letter - 'a' + 1);
   }
@@ -107,7 +109,8 @@ class SheetReader final : public TextReader {
   // Rows and cells that do not say where they are follow the one before.
   void begin_row(const Element& row) {
     const std::int64_t line = row.attribute("r").empty() ? line_ + 1 : parse_integer(row.attribute("r")).value_or(0);
-    if (line <= line_ || line > kLastRow || !cells_.empty()) return stop(damaged("its rows are out of order, or too many"));
+    if (line <= line_ || line > kLastRow || !cells_.empty())
+      return stop(damaged("its rows are out of order, or too many"));
     line_ = line;
     column_ = 0;
     is_hidden_ = row.is_set("hidden");

@@ -28,7 +28,8 @@ class ListReader final : public PartReader {
  public:
   using Take = std::function<void(const Element&)>;
 
-  ListReader(std::string_view list, std::string_view item, Take take) : list_(list), item_(item), take_(std::move(take)) {}
+  ListReader(std::string_view list, std::string_view item, Take take)
+      : list_(list), item_(item), take_(std::move(take)) {}
 
   void open(const Element& element) override {
     is_in_list_ = is_in_list_ || element.name == list_;
@@ -48,7 +49,9 @@ class ListReader final : public PartReader {
   std::size_t size_ = 0;
 };
 
-Result<void> read_list(Package& package, const std::string& part, ListReader reader) { return package.read(part, reader); }
+Result<void> read_list(Package& package, const std::string& part, ListReader reader) {
+  return package.read(part, reader);
+}
 
 // The parts that one part links to: by the last word of their type, then by id.
 using Links = std::map<std::string, std::map<std::string, std::string, std::less<>>>;
@@ -94,14 +97,18 @@ std::unexpected<Error> other_format(std::string_view what) {
 
 }  // namespace
 
-bool is_packed(std::string_view bytes) { return bytes.starts_with(kZipSignature) || bytes.starts_with(kCompoundSignature); }
+bool is_packed(std::string_view bytes) {
+  return bytes.starts_with(kZipSignature) || bytes.starts_with(kCompoundSignature);
+}
 
 Result<Workbook> Workbook::open(std::string_view bytes) {
   if (bytes.starts_with(kCompoundSignature)) {
     if (!bytes.contains(kEncryptedStream)) return other_format("a workbook in the old .xls format");
-    return fail(Code::invalid_request, "the workbook is encrypted; open it with its password, and save a copy without one");
+    return fail(Code::invalid_request,
+                "the workbook is encrypted; open it with its password, and save a copy without one");
   }
-  if (!bytes.starts_with(kZipSignature)) return other_format("no workbook, but may be text or a web page under such a name");
+  if (!bytes.starts_with(kZipSignature))
+    return other_format("no workbook, but may be text or a web page under such a name");
   Workbook workbook(bytes);
   if (auto loaded = workbook.load(); !loaded) return fail(loaded);
   return workbook;
@@ -143,8 +150,9 @@ Result<const Workbook::Sheet*> Workbook::choose(std::string_view choice) const {
   for (const Sheet& sheet : sheets_) {
     if (!sheet.is_hidden && ++visible == number) return &sheet;
   }
-  return fail(Code::invalid_request,
-              fmt::format("sheet must be the name of a sheet, or the number of one of the {} that are visible", visible));
+  return fail(
+      Code::invalid_request,
+      fmt::format("sheet must be the name of a sheet, or the number of one of the {} that are visible", visible));
 }
 
 bool Workbook::has_cells_beside(const Sheet& sheet) const {

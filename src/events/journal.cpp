@@ -113,9 +113,9 @@ struct Filing : store::Command {
   void decide(store::Batch& batch) override {
     JournalEnd& end = JournalEnd::lock(batch);
     if (end.total != before.total) return;  // filed meanwhile, by another node or by our own unanswered commit
-    for (const Id id : events) {
-      if (const auto* row = batch.find<KeyOf<Event>>(id)) batch.erase(*row);
-    }
+    // One that has gone since it was read is past its retention, or was lost with its change in a crash.
+    if (!std::ranges::all_of(events, [&](Id id) { return batch.find<KeyOf<Event>>(id) != nullptr; })) return;
+    for (const Id id : events) batch.erase(batch.get<KeyOf<Event>>(id));
     for (const Page& page : pages) batch.insert(page);
     end.last_position = pages.back().id;
     end.total = pages.back().total;
@@ -160,6 +160,13 @@ std::vector<Message> read_after(store::Reader& reader, Id position) {
     page.unpack_into(messages, [&](const Message& message) { return message.position > position; });
   });
   return messages;
+}
+
+Task<Result<bool>> is_durable_up_to(store::Store& store, Id position) {
+  return store.write([position](store::Batch& batch) -> Result<bool> {
+    const auto* end = batch.find<JournalEnd>(JournalEnd::kId);
+    return end != nullptr && end->last_position >= position;
+  });
 }
 
 void Backlog::add(std::int64_t count, Id first_event) {

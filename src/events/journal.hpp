@@ -32,6 +32,8 @@ Task<Result<bool>> file_events(store::Store& store);
 
 // The next few thousand at most, in order.
 std::vector<Message> read_after(store::Reader& reader, Id position);
+// A read on MySQL may show what is not synced yet. True once a crash can no longer take back the events up to there.
+Task<Result<bool>> is_durable_up_to(store::Store& store, Id position);
 
 struct Backlog {
   std::int64_t size = 0;

@@ -93,7 +93,7 @@ class Connection {
   virtual void begin_write() = 0;
   // Reads see one moment of the database until `rollback`.
   virtual void begin_snapshot() = 0;
-  // Durable when it returns.
+  // Durable when it returns. For a writer, so is all that the transaction has read.
   virtual void commit() = 0;
   virtual void rollback() = 0;
 

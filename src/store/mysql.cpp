@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/ids.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "store/mariadb_bulk.hpp"
@@ -87,7 +88,7 @@ class MysqlConnection final : public Connection {
   // `current_host` is where the database's new connections go.
   MysqlConnection(const MysqlSettings& settings, std::size_t host, const std::atomic<std::size_t>& current_host,
                   Purpose purpose)
-      : host_(host), current_host_(current_host) {
+      : host_(host), current_host_(current_host), is_writer_(purpose == Purpose::writing) {
     open(settings, settings.url.hosts[host], purpose);
     is_galera_ = check_server(settings);
     // On Galera it has not been tried.
@@ -126,20 +127,33 @@ class MysqlConnection final : public Connection {
     if (statement == nullptr) return false;
     if (!held_back_.empty()) send(std::exchange(held_back_, {}), {});
     if (!rows->execute(statement)) throw error_of(mysql_stmt_errno(statement), mysql_stmt_error(statement));
+    has_changed_rows_ |= mysql_stmt_affected_rows(statement) > 0;
     return true;
   }
 
   // With autocommit off, the first statement begins the transaction.
   void begin_write() override {}
   void begin_snapshot() override {}
-  void commit() override { query("COMMIT", {}, {}); }
+  void commit() override {
+    query("COMMIT", {}, {});
+    if (!std::exchange(has_changed_rows_, false) && is_writer_) sync_earlier_commits();
+  }
   void rollback() override {
+    has_changed_rows_ = false;
     held_back_.clear();
     send("ROLLBACK", {});
   }
 
  private:
   using Statement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
+
+  // InnoDB shows a commit to others before it has synced it, and does not sync for one that changed nothing. So a
+  // repeat could be answered from a row that a crash would take back. This change's sync covers all before it.
+  void sync_earlier_commits() {
+    query("INSERT INTO facts (name, value) VALUES (?, ''); DELETE FROM facts WHERE name = ?; COMMIT",
+          Arguments{own_fact_, own_fact_}, {});
+    has_changed_rows_ = false;
+  }
 
   void open(const MysqlSettings& settings, const Endpoint& host, Purpose purpose) {
     MYSQL* handle = handle_.get();
@@ -221,6 +235,7 @@ class MysqlConnection final : public Connection {
   void send(const std::string& statements, const OnRow& on_row) {
     int status = mysql_real_query(handle_.get(), statements.data(), statements.size());
     for (; status == 0; status = mysql_next_result(handle_.get())) {
+      has_changed_rows_ |= mysql_field_count(handle_.get()) == 0 && mysql_affected_rows(handle_.get()) > 0;
       read_rows(on_row);
       if (mysql_errno(handle_.get()) != 0 || mysql_more_results(handle_.get()) == 0) break;
     }
@@ -265,6 +280,9 @@ class MysqlConnection final : public Connection {
   Dialect dialect_ = kMysql;
   std::size_t host_;
   const std::atomic<std::size_t>& current_host_;
+  std::string own_fact_ = "sync " + format_id(new_id());
+  bool is_writer_;
+  bool has_changed_rows_ = false;
   bool is_galera_ = false;
   bool uses_bulk_ = false;
 };

@@ -87,6 +87,7 @@ class SqliteConnection final : public Connection {
 
     check(sqlite3_exec(opened, pragmas.c_str(), nullptr, nullptr, nullptr));
     if (purpose == Purpose::writing) {
+      sync_log();
       checkpointing_ = std::make_unique<SqliteConnection>(file, Purpose::reading);
       checkpointer_.emplace(opened, checkpointing_->handle_.get());
     }
@@ -124,6 +125,16 @@ class SqliteConnection final : public Connection {
     if (status == SQLITE_OK) return;
     const std::string message = sqlite3_errmsg(handle_.get());
     throw DatabaseError(kind_of(sqlite3_extended_errcode(handle_.get()), message), "SQLite: " + message);
+  }
+
+  // A killed process may have left a commit that it had written but not synced, and repeats are answered from it.
+  void sync_log() {
+    query("PRAGMA schema_version", {}, [](Cells /*cells*/) {});
+    sqlite3_file* log = nullptr;
+    check(sqlite3_file_control(handle_.get(), "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)));
+    if (log->pMethods->xSync(log, SQLITE_SYNC_NORMAL) != SQLITE_OK) {
+      throw DatabaseError(Kind::unreachable, "SQLite: cannot sync the log");
+    }
   }
 
   sqlite3_stmt* prepared(std::string_view sql) {

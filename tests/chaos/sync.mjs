@@ -37,12 +37,18 @@ class Watch {
   }
 }
 
-// A repeat goes with each request, since its answer could come from memory or Redis.
-const firstOfTwo = (request) => Promise.race([untilSettled(request), untilSettled(request)]);
+// Repeats go with each request and after it. They could be answered from memory, from Redis, or by another node from
+// the commit that waits for its sync.
+const firstOfThree = (request) =>
+  Promise.race([0, 0, WATCH_MS / 5].map((ms) => pause(ms).then(() => untilSettled(request))));
 
-async function watchShop({ app: shop }, watch) {
+async function watchShop({ app: shop, events }, watch) {
   await shop.product('a');
-  const reply = async (name, status, request) => succeeded(await watch.step(name, () => firstOfTwo(request)), status);
+  const reply = async (name, status, request) => succeeded(await watch.step(name, () => firstOfThree(request)), status);
+  await watch.step('an event', () => {
+    shop.order('cy', 'a').catch(() => {});
+    return eventually('the event comes', () => events.length > 0, RECOVERY_MS);
+  });
   const order = await reply('an order', 201, () => shop.submit('ann', 'key', basket('a')));
   await reply('a payment', 200, () => shop.notify('payment.succeeded', payment(order)));
   await reply('a refund', 201, () => shop.refund(order, 1, 'key'));
@@ -55,7 +61,7 @@ async function watchGateway(rig, watch) {
   rig.answer = backend;
   let replying;
   await watch.step('a forward', () => {
-    replying = firstOfTwo(() => rig.app.post('key'));
+    replying = firstOfThree(() => rig.app.post('key'));
     return backend.reached(1);
   });
   const reply = await watch.step('an answer', () => {

@@ -152,6 +152,11 @@ class FollowUp {
   }
 
   Task<Result<void>> follow(const Refund& seen) const {
+    // A read on MySQL may show a row before it is synced, and no money may leave under a number that a crash forgets.
+    const auto is_durable = co_await shop_.store.write(
+        [&](store::Batch& batch) -> Result<bool> { return batch.find<Refund>(seen.id) != nullptr; });
+    if (!is_durable) co_return fail(is_durable);
+    if (!*is_durable) co_return {};
     std::optional<Instant> held;
     const auto payout = co_await shop_.store.read([&](store::Reader& reader) -> Result<channels::Payout> {
       const auto payment = reader.find<Payment>(seen.payment_key);

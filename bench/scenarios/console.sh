@@ -42,6 +42,7 @@ list_views() {
     echo "$list \"data\" /admin/v1/$list?limit=20"
   done
   echo "figures-90-days \"revenue\" /admin/v1$(figures_since 90)"
+  echo 'ledger "balance":9000000 /admin/v1/providers/busy/ledger?limit=20'
   echo 'status "database" /admin/v1/status'
 }
 

@@ -9,10 +9,17 @@ sqlite_million_open() {
   fill_shop sqlite_million "$million" settled $((6 * 86400))
   # The overview's figures are to be counted by the server itself.
   query sqlite_million "DELETE FROM facts WHERE name LIKE '%count figures'; DELETE FROM figures"
+  # One provider has a tenth of all orders, since a balance is summed for each page of a ledger.
+  query sqlite_million "INSERT INTO ledger SELECT id, id, 1, order_no, 'busy', 100, 10, 90 FROM orders
+    WHERE status = 'cancelled'"
   start_orderonce sqlite_million serve
 }
 
 # The stored ones are all settled.
 sqlite_million_orders() { count_in sqlite_million orders "status = 'pending'"; }
 
-sqlite_million_close() { close_shop sqlite_million; }
+sqlite_million_close() {
+  # No order earned those entries, as the audit would find.
+  query sqlite_million 'DELETE FROM ledger'
+  close_shop sqlite_million
+}

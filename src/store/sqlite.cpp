@@ -44,11 +44,14 @@ Kind kind_of(int code, std::string_view message) {
   }
 }
 
-// The writer's holds the inner pages of large indexes, and little more. While the file is under 1 GiB, a commit that
-// has split a page walks through the whole cache, which costs more than reading leaves again from the system's.
-int cache_kib(Purpose purpose) {
+constexpr std::uintmax_t kLargeFile = 1 << 30;
+
+// The writer's holds the inner pages of the indexes, and little more. Until the file is large, a commit that has split
+// a page walks through the whole cache, which costs more than reading leaves again from the system's.
+int cache_kib(Purpose purpose, std::uintmax_t file_size) {
   if (purpose == Purpose::reading) return 2'000;
-  return purpose == Purpose::writing ? 6'000 : 48'000;
+  if (purpose == Purpose::maintenance) return 48'000;
+  return file_size > kLargeFile ? 32'000 : 6'000;
 }
 
 // Another process, such as a key import, holds the write lock. A busy server leaves only short gaps between its
@@ -59,36 +62,36 @@ int wait_while_busy(void* /*context*/, int tries) {
   return tries < kMaxTries ? 1 : 0;
 }
 
-bool has_bytes(const std::filesystem::path& file) {
+std::uintmax_t bytes_in(const std::filesystem::path& file) {
   std::error_code absent;
-  return std::filesystem::file_size(file, absent) > 0 && !absent;
+  const std::uintmax_t size = std::filesystem::file_size(file, absent);
+  return absent ? 0 : size;
 }
 
 class SqliteConnection final : public Connection {
  public:
-  SqliteConnection(const std::filesystem::path& file, Purpose purpose) {
+  SqliteConnection(const std::filesystem::path& file, Purpose purpose, const char* vfs) {
     sqlite3* opened = nullptr;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    const int status =
-        sqlite3_open_v2(file.c_str(), &opened, flags, purpose == Purpose::writing ? joining_vfs() : nullptr);
+    const int status = sqlite3_open_v2(file.c_str(), &opened, flags, vfs);
     handle_.reset(opened);
     check(status);
     sqlite3_busy_handler(opened, wait_while_busy, nullptr);
     // A database that is only looked at, and perhaps refused, keeps its bytes: its kind of journal, and a crash's log.
-    const bool is_kept_as_found = purpose == Purpose::maintenance && has_bytes(file);
-    if (is_kept_as_found && has_bytes(file.string() + "-wal")) {
+    const bool is_kept_as_found = purpose == Purpose::maintenance && bytes_in(file) > 0;
+    if (is_kept_as_found && bytes_in(file.string() + "-wal") > 0) {
       sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     }
     // Debian's build overwrites what is deleted, which doubles the writes of a clean-up. Secrets are sealed anyway.
     const std::string pragmas = fmt::format(
         "{}PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; "
         "PRAGMA journal_size_limit = 268435456; PRAGMA cache_size = -{}",
-        is_kept_as_found ? "" : "PRAGMA journal_mode = WAL; ", cache_kib(purpose));
+        is_kept_as_found ? "" : "PRAGMA journal_mode = WAL; ", cache_kib(purpose, bytes_in(file)));
 
     check(sqlite3_exec(opened, pragmas.c_str(), nullptr, nullptr, nullptr));
     if (purpose == Purpose::writing) {
       sync_log();
-      checkpointing_ = std::make_unique<SqliteConnection>(file, Purpose::reading);
+      checkpointing_ = std::make_unique<SqliteConnection>(file, Purpose::reading, vfs);
       checkpointer_.emplace(opened, checkpointing_->handle_.get());
     }
   }
@@ -189,7 +192,7 @@ class SqliteDatabase final : public Database {
 
   const Dialect& dialect() const override { return kSqlite; }
   std::unique_ptr<Connection> connect(Purpose purpose) override {
-    return std::make_unique<SqliteConnection>(file_, purpose);
+    return std::make_unique<SqliteConnection>(file_, purpose, purpose == Purpose::writing ? writing_vfs() : nullptr);
   }
 
  private:

@@ -48,6 +48,15 @@ int write_joined(sqlite3_file* log, const void* data, int size, sqlite3_int64 of
   return SQLITE_OK;
 }
 
+// A commit's sync waits behind all that the disk has been given, so a checkpoint gives it only a little at a time.
+int write_paced(sqlite3_file* database, const void* data, int size, sqlite3_int64 offset) {
+  constexpr unsigned kPagesPerSync = 256;
+  thread_local unsigned written = 0;
+  const sqlite3_io_methods& usual = usual_methods(database);
+  const int status = usual.xWrite(database, data, size, offset);
+  return status == SQLITE_OK && ++written % kPagesPerSync == 0 ? usual.xSync(database, SQLITE_SYNC_NORMAL) : status;
+}
+
 // The usual method, once nothing is held back.
 template <auto kMethod, class... Arguments>
 int after_writing(sqlite3_file* file, Arguments... arguments) {
@@ -76,6 +85,7 @@ Methods methods_for_log(const sqlite3_io_methods* usual) {
 
 Methods methods_for_database(const sqlite3_io_methods* usual) {
   Methods methods{*usual, usual};
+  methods.ours.xWrite = write_paced;
   methods.ours.xShmLock = before_letting_go<&sqlite3_io_methods::xShmLock>;
   return methods;
 }
@@ -95,10 +105,10 @@ int open_file(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int f
 
 }  // namespace
 
-const char* joining_vfs() {
+const char* writing_vfs() {
   static sqlite3_vfs vfs = *sqlite3_vfs_find(nullptr);
   static const char* const name = [] {
-    vfs.zName = "orderonce-joining";
+    vfs.zName = "orderonce-writing";
     vfs.xOpen = open_file;
     sqlite3_vfs_register(&vfs, 0);
     return vfs.zName;

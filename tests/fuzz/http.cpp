@@ -152,7 +152,10 @@ bool check_query(std::string_view query) {
 }
 
 bool check_header_values(std::string_view text) {
-  static const http::Authenticator authenticator({Secret(), Secret("", {to_hex(random_bytes(16))}), Secret(), true},
+  static const http::Authenticator authenticator({.api_key = Secret(),
+                                                  .admin_key = Secret("", {to_hex(random_bytes(16))}),
+                                                  .jwt_secret = Secret(),
+                                                  .allows_guests = true},
                                                  MasterKey(random_bytes(32)));
   const std::string value(text);
   const http::Headers headers{{"Cookie", value}, {"Content-Type", value}, {"Accept-Language", value}};

@@ -35,10 +35,9 @@ std::string escaped_bytes(std::string_view bytes) {
 
 std::span<const NamedTarget> all_targets() {
   static constexpr std::array kTargets{
-      NamedTarget{"values", values_target},
-      NamedTarget{"requests", requests_target},
-      NamedTarget{"files", files_target},
-      NamedTarget{"http", http_target},
+      NamedTarget{"values", values_target}, NamedTarget{"requests", requests_target},
+      NamedTarget{"files", files_target},   NamedTarget{"http", http_target},
+      NamedTarget{"stored", stored_target},
   };
   return kTargets;
 }

@@ -26,6 +26,7 @@ Target values_target();
 Target requests_target();
 Target files_target();
 Target http_target();
+Target stored_target();
 
 struct NamedTarget {
   std::string_view name;

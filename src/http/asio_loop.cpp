@@ -27,9 +27,15 @@ AsioLoop::AsioLoop()
 AsioLoop::~AsioLoop() {
   context_.stop();
   thread_.join();
+  // Work can run, and lead to this loop's end, before the thread that posted it has let go of the context.
+  while (posting_ > 0) std::this_thread::yield();
 }
 
-void AsioLoop::post(std::move_only_function<void()> work) { boost::asio::post(context_, std::move(work)); }
+void AsioLoop::post(std::move_only_function<void()> work) {
+  ++posting_;
+  boost::asio::post(context_, std::move(work));
+  --posting_;
+}
 
 std::unique_ptr<Loop::Timer> AsioLoop::after(Millis delay, std::move_only_function<void()> work) {
   auto timer = std::make_unique<AsioTimer>(context_);

@@ -3,6 +3,7 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 
+#include <atomic>
 #include <thread>
 
 #include "core/loop.hpp"
@@ -24,6 +25,7 @@ class AsioLoop final : public Loop {
  private:
   boost::asio::io_context context_{1};
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> busy_{context_.get_executor()};
+  std::atomic<int> posting_ = 0;
   std::thread thread_;
 };
 

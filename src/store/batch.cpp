@@ -233,6 +233,10 @@ std::vector<void*> Batch::select_rows(const Table& table, std::string_view condi
 void* Batch::add(const Table& table, KeyView key, Table::AnyRow row, bool is_written) {
   Rows& rows = rows_of(table);
   Rows::Slot& slot = rows.find_or_make(key);
+  // As the primary key would say, had the batch not loaded that row. The next run draws another id.
+  if (slot.row && slot.is_stored && table.is_keyed_by_id()) {
+    throw DatabaseError(DatabaseError::Kind::conflict, "another node has drawn this id");
+  }
   if (slot.row) throw std::logic_error("a second row was made for one key of " + std::string(table.spec().name));
   slot.row = std::move(row);
   slot.is_known = true;

@@ -160,6 +160,7 @@ class Table {
   }
 
   const TableSpec& spec() const { return spec_; }
+  bool is_keyed_by_id() const { return key_kind_ == Cell::Kind::integer; }
   bool has_hot_rows() const { return is_hot_ != nullptr; }
   bool is_hot(const void* row) const { return is_hot_(row); }
   AnyRow copy(const void* row) const { return make_(row); }

@@ -35,9 +35,19 @@ struct Account {
   }
 };
 
+struct Receipt {
+  static constexpr TableSpec kTable{"receipts"};
+
+  Id id = 0;
+
+  Key key() const { return id; }
+  void columns(Columns& column) { column.fixed("id", id); }
+};
+
 const Schema kBank{"bank",
                    {{"CREATE TABLE accounts (name {key} PRIMARY KEY, balance {int} NOT NULL CHECK (balance >= 0), "
-                     "note {blob} NOT NULL, closed_at {int}) {keyed_table}"}}};
+                     "note {blob} NOT NULL, closed_at {int}) {keyed_table}",
+                     "CREATE TABLE receipts (id {int} PRIMARY KEY) {table}"}}};
 
 using Decide = std::function<Result<void>(Batch&)>;
 
@@ -215,6 +225,19 @@ TEST_P(StoreTest, ARowMayChangeThroughItsReferenceAfterASelect) {
     return {};
   }});
   EXPECT_EQ(balances().at("a"), 2);
+}
+
+TEST_P(StoreTest, AnIdThatAnotherNodeDrewIsDrawnAgainAlsoIfItsRowIsLoaded) {
+  Id drawn = 0;
+  const Decide issue = [&](Batch& batch) -> Result<void> {
+    batch.find<Receipt>(Id{1});
+    batch.insert(Receipt{++drawn});
+    return {};
+  };
+  in_one_batch(*store_, {issue});
+  drawn = 0;
+  EXPECT_THAT(in_one_batch(*store_, {issue}), ElementsAre("ok"));
+  EXPECT_EQ(drawn, 2);
 }
 
 TEST_P(StoreTest, AFullQueueShedsLoad) {

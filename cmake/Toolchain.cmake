@@ -1,3 +1,7 @@
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "orderonce needs GCC 16 or newer, and this is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -5,7 +9,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-set(CMAKE_CXX_FLAGS_RELEASE "-O3 -fno-plt -DNDEBUG -D_FORTIFY_SOURCE=2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-plt -DNDEBUG -D_FORTIFY_SOURCE=2")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -fstack-protector-strong)
@@ -15,6 +19,8 @@ add_link_options(-pie LINKER:-z,relro,-z,now)
 # So a name that is private to a file must still be unique in its module.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_DISABLE_PRECOMPILE_HEADERS ${CMAKE_UNITY_BUILD})
+# GCC takes the joined files for headers, and coroutine frames for classes that others could use.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 set(SANITIZERS "" CACHE STRING "A list for -fsanitize, such as address,undefined")
 if(SANITIZERS)
@@ -22,13 +28,11 @@ if(SANITIZERS)
   add_link_options(-fsanitize=${SANITIZERS})
 endif()
 
+# Clang serves clang-tidy and libFuzzer, and must read the same standard library.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  add_link_options(-fuse-ld=lld)
-  option(OPTIMISE_ACROSS_MODULES "In a release build, which then takes longer to link" ON)
-  if(OPTIMISE_ACROSS_MODULES)
-    add_compile_options($<$<CONFIG:Release>:-flto=thin>)
-    add_link_options($<$<CONFIG:Release>:-flto=thin>)
-  endif()
+  execute_process(COMMAND g++ -print-libgcc-file-name OUTPUT_VARIABLE libgcc COMMAND_ERROR_IS_FATAL ANY)
+  cmake_path(GET libgcc PARENT_PATH gcc_folder)
+  string(APPEND CMAKE_CXX_FLAGS " --gcc-install-dir=${gcc_folder}")
   # Without it, ccache would take each new precompiled header for a different one.
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()

@@ -26,27 +26,31 @@ need_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
+# need_version PROGRAM FOUND LEAST: for the tools that Debian 12 has only in older versions.
+need_version() {
+  printf '%s\n' "$3" "$2" | sort --version-sort --check=quiet ||
+    die "this needs $1 $3 or newer on PATH, and found ${2:-none}"
+}
+
 need_build_packages() {
-  need_packages clang-19 lld-19 cmake ninja-build ccache pkg-config ca-certificates \
+  need_version g++ "$(g++ -dumpfullversion 2>/dev/null)" 16
+  need_version cmake "$(cmake --version 2>/dev/null | grep -oP 'version \K\S+')" 4.4
+  need_packages ninja-build ccache pkg-config ca-certificates \
     libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev libssl-dev nettle-dev \
     libsqlite3-dev libmariadb-dev libhiredis-dev librabbitmq-dev \
-    libcli11-dev libtomlplusplus-dev libfmt-dev libspdlog-dev prometheus-cpp-dev \
+    libcli11-dev libtomlplusplus-dev libfmt-dev prometheus-cpp-dev \
     libicu-dev libcsv-dev libmimalloc-dev libarchive-dev libexpat1-dev zlib1g-dev
   need_node
 }
 
 need_unit_test_packages() { need_packages libgtest-dev libgmock-dev librapidcheck-dev; }
 
-# llvm-19 has the symbolizer that gives sanitizer reports their file names.
-need_sanitizer_packages() { need_packages libclang-rt-19-dev llvm-19; }
+# llvm-22 has the symbolizer that gives reports their file names.
+need_fuzzer_packages() { need_packages clang-22 libclang-rt-22-dev llvm-22; }
 
 need_server_packages() { need_packages mariadb-server redis-server curl openssl; }
 
-# A Node that is already on PATH wins over Debian's.
-need_node() {
-  command -v node >/dev/null || need_packages nodejs
-  command -v npm >/dev/null || need_packages npm
-}
+need_node() { need_version node "$(node --print process.versions.node 2>/dev/null)" 26; }
 
 # need_npm_packages FOLDER
 need_npm_packages() {
@@ -71,7 +75,6 @@ need_test_packages() {
   need_build_packages
   need_unit_test_packages
   need_server_packages
-  need_sanitizer_packages
   need_packages sqlite3 rabbitmq-server
   need_node_modules
 }

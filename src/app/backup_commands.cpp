@@ -49,7 +49,7 @@ BackupHeading heading_for(store::Connection& source, const Config& config, const
 
 void name_tables_left_out(store::Connection& source, const std::vector<store::TableLayout>& ours) {
   for (const std::string& table : store::table_names(source)) {
-    if (table == store::kMigrationsTable || std::ranges::count(ours, table, &store::TableLayout::name) > 0) continue;
+    if (table == store::kMigrationsTable || std::ranges::contains(ours, table, &store::TableLayout::name)) continue;
     fmt::print(stderr, "The table {} is not orderonce's, and is left out.\n", table);
   }
 }

@@ -41,7 +41,7 @@ Secrets Secrets::read(Settings settings) {
 
 void Secrets::require_distinct() const {
   for (const Secret::Value& key : api_key.values()) {
-    if (std::ranges::count(admin_key.values(), key.bytes, &Secret::Value::bytes) > 0) {
+    if (std::ranges::contains(admin_key.values(), key.bytes, &Secret::Value::bytes)) {
       throw Fatal("setting secrets.admin_key must differ from api_key, and so must their old values");
     }
   }

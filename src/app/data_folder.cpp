@@ -57,7 +57,7 @@ Secrets parse_secrets(std::string_view text, std::string_view source) {
     const std::string_view name = trim_unicode(take_until(rest, '='));
     const auto value = stored_value(trim_unicode(rest));
     // A mistyped line must not pass for a rotation, which would shut out the callers that still use the old key.
-    if (std::ranges::count(kStoredNames, name) == 0 || !value || !variables.emplace(name, *value).second) {
+    if (!std::ranges::contains(kStoredNames, name) || !value || !variables.emplace(name, *value).second) {
       throw Fatal(
           fmt::format("{}, line {}: expected a name such as {}, given once, then = and one word or a text in quotes",
                       source, number, kStoredNames.front()));

@@ -101,7 +101,7 @@ void Fields::reject(std::string_view name, std::string_view why) {
 Result<void> Fields::finish() {
   if (object_.type != Type::object) return finish_ignoring_others();
   for (const json::Value& member : object_.children) {
-    if (std::ranges::find(read_, &member) != read_.end()) continue;
+    if (std::ranges::contains(read_, &member)) continue;
     // This comes first: a misspelt name is the cause of the "is required" that it leads to.
     fault_.clear();
     reject(member.name.substr(0, kMaxNameSize),

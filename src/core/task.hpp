@@ -40,7 +40,7 @@ class [[nodiscard]] Task {
     ResumeCaller final_suspend() noexcept { return {}; }
     void unhandled_exception() { thrown = std::current_exception(); }
 
-    std::coroutine_handle<> caller;
+    std::coroutine_handle<> caller = std::noop_coroutine();
     std::exception_ptr thrown;
   };
 
@@ -51,9 +51,12 @@ class [[nodiscard]] Task {
   }
 
   bool await_ready() const noexcept { return false; }
-  std::coroutine_handle<> await_suspend(std::coroutine_handle<> caller) noexcept {
+  // Most tasks end without waiting. Handing control to one and back would be a tail call only in optimised builds, and
+  // in others a long loop of them would use up the stack.
+  bool await_suspend(std::coroutine_handle<> caller) noexcept {
+    frame_.resume();
     frame_.promise().caller = caller;
-    return frame_;
+    return !frame_.done();
   }
   Value await_resume() {
     if (frame_.promise().thrown) std::rethrow_exception(frame_.promise().thrown);

@@ -31,13 +31,13 @@ class AmqpPublisher final : public Transport {
     Outcome failure{Outcome::Kind::unreachable};
     bool is_late = false;
     try {
-      co_await thread_.run([&] { connect(); });
+      (co_await thread_.run([&] { connect(); })).value();
       failure.kind = Outcome::Kind::unanswered;
       const auto deadline = Loop::current().after(settings_.timeout, [&] {
         is_late = true;
         connection_->interrupt();
       });
-      co_await thread_.run([&] { connection_->publish(messages, confirmed); });
+      (co_await thread_.run([&] { connection_->publish(messages, confirmed); })).value();
       used_at_ = tick();
     } catch (const AmqpError& error) {
       failure.cause = is_late ? "the broker did not confirm in time" : error.what();

@@ -72,7 +72,7 @@ EventSettings EventSettings::read(Settings& settings) {
   EventSettings events;
   events.retention = settings.duration("retention.events", events.retention);
   const auto add = [&](const Settings& table, ReceiverSettings receiver) {
-    if (std::ranges::find(events.receivers, receiver.name, &ReceiverSettings::name) != events.receivers.end()) {
+    if (std::ranges::contains(events.receivers, receiver.name, &ReceiverSettings::name)) {
       table.reject("name", "must differ from the other receivers'; two with one address each need a name");
     }
     events.receivers.push_back(std::move(receiver));

@@ -73,7 +73,7 @@ ParsedWrite resend_since(http::Call& call, Fields& body) {
 }
 
 ParsedWrite forget(const std::string& name, Configured configured) {
-  if (std::ranges::find(configured, name, &ReceiverSettings::name) != configured.end()) {
+  if (std::ranges::contains(configured, name, &ReceiverSettings::name)) {
     return fail(Code::wrong_state, "this receiver is in the settings; take it out and restart first");
   }
   // The job that retires events then removes it, and its retries, a few at a time.

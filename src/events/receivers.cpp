@@ -18,7 +18,7 @@ const Receiver* find_replaced(const std::vector<const Receiver*>& stored, Config
     return row->kind == kind && row->seen_at != Instant() && settings_of(*row, configured) == nullptr;
   });
   const auto come = std::ranges::count_if(configured, [&](const ReceiverSettings& settings) {
-    return settings.kind == kind && std::ranges::find(stored, settings.name, &Receiver::name) == stored.end();
+    return settings.kind == kind && !std::ranges::contains(stored, settings.name, &Receiver::name);
   });
   return gone.size() == 1 && come == 1 ? gone.front() : nullptr;
 }

@@ -135,9 +135,8 @@ Task<> Sender::load() {
     work_ = std::make_shared<Work>(Work{.read_until = row_.done_until});
     co_return;
   }
-  if (store_.is_shared() && !loaded->fresh.empty() &&
-      !(co_await is_durable_up_to(store_, loaded->fresh.back().position)).value_or(false)) {
-    co_return;
+  if (store_.is_shared() && !loaded->fresh.empty()) {
+    if (!(co_await is_durable_up_to(store_, loaded->fresh.back().position)).value_or(false)) co_return;
   }
   for (Message& message : loaded->fresh) {
     work.read_until = message.position;

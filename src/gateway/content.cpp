@@ -69,7 +69,7 @@ std::vector<Value*> follow(Value& root, std::span<const std::string> steps) {
   for (const std::string& step : steps) {
     const std::int64_t index = parse_integer(step).value_or(-1);
     for (Value* parent : std::exchange(found, {})) {
-      for (std::int64_t at = 0; Value & child : parent->children) {
+      for (std::int64_t at = 0; Value& child : parent->children) {
         if (parent->type == Type::array ? at++ == index : child.name == step) found.push_back(&child);
       }
     }
@@ -141,7 +141,7 @@ std::string Content::query_text() const { return json::canonical(query_); }
 std::string Content::body_text() const { return std::string(kind_).append(json::canonical(body_)); }
 
 bool matches(const AnswerRule& rule, const http::Response& answer) {
-  const auto has = [](const auto& list, const auto& item) { return std::ranges::find(list, item) != list.end(); };
+  const auto has = [](const auto& list, const auto& item) { return std::ranges::contains(list, item); };
   if (!rule.statuses.empty() && !has(rule.statuses, answer.status)) return false;
   if (rule.body && trim_unicode(answer.body) != *rule.body) return false;
   if (!rule.pointer) return true;

@@ -48,9 +48,9 @@ Task<http::Io<void>> Forward::read_answer(Tick deadline) {
     // Observing fails no answer for being slow, and waits for no room: it passes the rest on unread.
     if (route_.is_observed && tick() >= deadline) co_return {};
     // The rest waits in the backend's socket until there is room. If none comes, it is passed on without being kept.
-    if (answer_.body.size() > Answers::kSmall &&
-        !co_await share_.take(expected, route_.is_observed ? tick() : deadline))
-      co_return {};
+    if (answer_.body.size() > Answers::kSmall) {
+      if (!co_await share_.take(expected, route_.is_observed ? tick() : deadline)) co_return {};
+    }
     const auto piece = co_await reader.read_some(route_.is_observed ? tick() + gateway_.settings.timeout : deadline);
     if (!piece) co_return std::unexpected(piece.error());
     answer_.body += *piece;

@@ -174,7 +174,8 @@ Task<bool> stream_answer(http::Exchange& exchange, http::MessageReader& reader, 
   if (!co_await exchange.begin_response(head, reader.content_length())) co_return false;
   while (!reader.is_done()) {
     const auto piece = co_await reader.read_some(tick() + patience);
-    if (!piece || !co_await exchange.send(*piece)) co_return false;
+    if (!piece) co_return false;
+    if (!co_await exchange.send(*piece)) co_return false;
   }
   co_return co_await exchange.end_response();
 }

@@ -75,7 +75,7 @@ http::Pattern read_pattern(Settings& settings) {
   if (!pattern)
     settings.reject("match", "must be a method and a path with no query, such as \"POST /orders/{id}/pay\"");
   constexpr auto kMethods = names("POST", "PUT", "PATCH", "DELETE", "GET");
-  if (std::ranges::find(kMethods, pattern->method()) == kMethods.end()) {
+  if (!std::ranges::contains(kMethods, pattern->method())) {
     settings.reject("match", "must begin with POST, PUT, PATCH, DELETE or GET");
   }
   // Each of these would never match, and so leave the route unguarded without a word.

@@ -31,8 +31,12 @@ void Api::add(std::string_view pattern, Entrance entrance) {
 }
 
 Task<Result<http::Response>> Api::enter(const Entrance& entrance, http::Call& call) const {
-  const Result<void> admitted = co_await admit(entrance, call);
-  Result<http::Response> response = admitted ? co_await entrance.handler(call) : fail(admitted);
+  Result<http::Response> response;
+  if (const Result<void> admitted = co_await admit(entrance, call); admitted) {
+    response = co_await entrance.handler(call);
+  } else {
+    response = fail(admitted);
+  }
   // Only failures count here, since known callers and signed notices share their address with many others.
   if (!response && response.error().code == Code::unauthorized) {
     if (auto allowed = co_await guard_.limit_address(call.exchange, call.route.text()); !allowed)

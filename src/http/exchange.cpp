@@ -190,7 +190,8 @@ Task<bool> Exchange::send(std::string_view piece) {
 
 Task<bool> Exchange::end_response() {
   phase_ = Phase::ended;
-  co_return framing_ != Framing::chunked || co_await write(kLastChunk);
+  if (framing_ != Framing::chunked) co_return true;
+  co_return co_await write(kLastChunk);
 }
 
 Exchange::Takeover Exchange::take_over() {

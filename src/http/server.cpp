@@ -14,7 +14,8 @@ Task<> linger(Stream& stream) {
   constexpr Millis kLongest = 2s;
   stream.end_sending();
   std::string discarded(std::size_t{16} << 10, '\0');
-  for (const Tick deadline = tick() + kLongest; tick() < deadline && co_await stream.read_some(discarded, deadline);) {
+  for (const Tick deadline = tick() + kLongest; tick() < deadline;) {
+    if (!co_await stream.read_some(discarded, deadline)) break;
   }
 }
 

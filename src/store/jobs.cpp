@@ -114,7 +114,7 @@ Task<> Jobs::take_leases(Millis length) {
   const Tick asked_at = tick();
   if (!co_await store_.commit(command)) co_return;
   for (Job& job : jobs_) {
-    const bool is_held = std::ranges::find(command.held, job.name) != command.held.end();
+    const bool is_held = std::ranges::contains(command.held, job.name);
     job.leased_until = is_held ? asked_at + length : Tick();
   }
 }

@@ -91,7 +91,7 @@ std::vector<std::string> table_names(Connection& connection) {
 Versions stored_versions(Connection& connection, const std::vector<Schema>& schemas) {
   Versions versions;
   const auto tables = table_names(connection);
-  if (std::ranges::find(tables, kMigrationsTable) == tables.end()) {
+  if (!std::ranges::contains(tables, kMigrationsTable)) {
     // "Already exists" would otherwise make us write into a shop's own `orders`.
     if (tables.empty()) return versions;
     throw Fatal(fmt::format("the database holds another program's tables, such as {}; give orderonce an empty one",

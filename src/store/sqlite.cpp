@@ -164,7 +164,7 @@ class SqliteConnection final : public Connection {
 
   Cells cells_of(sqlite3_stmt* statement) {
     row_.assign(static_cast<std::size_t>(sqlite3_column_count(statement)), Cell());
-    for (int column = 0; Cell & cell : row_) {
+    for (int column = 0; Cell& cell : row_) {
       sqlite3_value* value = sqlite3_column_value(statement, column++);
       const int type = sqlite3_value_type(value);
       if (type == SQLITE_TEXT || type == SQLITE_BLOB) {

@@ -74,8 +74,8 @@ void insert_cells(Connection& connection, std::string_view target, std::size_t w
   }
 }
 
-Table::Table(TableSpec spec, Make make, Visit visit, Test is_hot)
-    : spec_(spec), make_(make), visit_(visit), is_hot_(is_hot) {
+Table::Table(TableSpec spec, Make make, Visit visit, Test hot_test)
+    : spec_(spec), make_(make), visit_(visit), is_hot_(hot_test) {
   const AnyRow sample = make_(nullptr);
   Columns describing(columns_);
   visit_(sample.get(), describing);

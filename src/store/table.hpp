@@ -189,7 +189,7 @@ class Table {
     return nullptr;
   }
 
-  Table(TableSpec spec, Make make, Visit visit, Test is_hot);
+  Table(TableSpec spec, Make make, Visit visit, Test hot_test);
   std::vector<Cell> cells_of(std::span<const KeyView> keys) const;
   void update_columns(Connection& connection, std::uint64_t chosen, std::span<const Cells> rows) const;
 

@@ -29,7 +29,7 @@ std::string copied_rows(const TableLayout& table) {
 }
 
 bool has_table(Connection& connection, std::string_view name) {
-  return std::ranges::count(table_names(connection), name) > 0;
+  return std::ranges::contains(table_names(connection), name);
 }
 
 bool is_unfinished(Connection& connection) {
@@ -127,7 +127,7 @@ void Filling::clear() {
   }
   if (has_table(target_, "facts")) mark();
   const auto drop = [&](std::string_view table) {
-    if (std::ranges::count(present, table) > 0) target_.query(fmt::format("DROP TABLE {}", table), {}, {});
+    if (std::ranges::contains(present, table)) target_.query(fmt::format("DROP TABLE {}", table), {}, {});
   };
   // The mark outlasts every row.
   ours.erase("facts");

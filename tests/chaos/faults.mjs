@@ -46,7 +46,7 @@ const isTurnedAway = (load, since = load.tally.later) =>
   eventually('the fault reaches the callers', () => load.tally.later >= since + 10, RECOVERY_MS);
 
 export const kill = underLoad(async ({ rig, load, random, crash, kills }) => {
-  for (let left = kills; left > 0; ) {
+  for (let left = kills; left > 0;) {
     const all = rig.app.nodes;
     const victims = left >= all.length && random.oneIn(8) ? all : [random.pick(all)];
     await crash(victims);

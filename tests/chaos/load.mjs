@@ -97,8 +97,7 @@ export class Load {
 }
 
 export function groupBy(rows, keyOf) {
-  const groups = new Map();
-  for (const row of rows) groups.set(keyOf(row), [...(groups.get(keyOf(row)) ?? []), row]);
+  const groups = Map.groupBy(rows, keyOf);
   return (key) => groups.get(key) ?? [];
 }
 

@@ -93,7 +93,7 @@ test('lists run newest first, page by page, and filter by buyer, status and key'
   for (const i of [0, 3, 4]) await shop.pay(made[i]);
   const pages = async (user, query) => {
     const found = [];
-    for (let cursor = ''; cursor !== null; ) {
+    for (let cursor = ''; cursor !== null;) {
       const page = succeeded(await shop.call(user, 'GET', `/orders?limit=2&${query}&cursor=${cursor}`));
       found.push(page.data.map((order) => made.findIndex((other) => other.order_no === order.order_no)).join(''));
       cursor = page.next_cursor;

@@ -34,7 +34,7 @@ class BytesStream final : public http::Stream {
 
 template <class Value>
 Value at_once(Task<Value> task) {
-  task.await_suspend(std::noop_coroutine()).resume();
+  task.await_suspend(std::noop_coroutine());
   return task.await_resume();
 }
 

@@ -102,7 +102,7 @@ bool check_kept_answer(std::string_view input) {
 
 Target stored_target() {
   using namespace std::string_literals;
-  const std::string frames = "\2\0\0\0\0\0\0\0\1x\1\0\0\0\0\0\0\0\7\0\0\n\0\0\3\0\0\0\0\0\0\0\2ab\n"s;
+  const std::string frames = "\2\0\0\0\0\0\0\0\1x\1\0\0\0\0\0\0\0\7\0\0\n\0\0\3\0\0\0\0\0\0\0\2ab\n\n"s;
   const std::string key(32, 'k');
   return {
       {"backups", check_backup, {backup_of_frames(frames)}},

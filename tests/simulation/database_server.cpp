@@ -147,7 +147,7 @@ class DatabaseServer::Session final : public store::Connection {
   void lock(std::size_t row) {
     locks_.push_back(row);
     for (Session* other : server_.writers_) {
-      if (other != this && std::ranges::find(other->locks_, row) != other->locks_.end()) other->is_victim_ = true;
+      if (other != this && std::ranges::contains(other->locks_, row)) other->is_victim_ = true;
     }
   }
 

@@ -48,8 +48,11 @@ Wish ShopScene::draw_wish() {
 }
 
 Task<> ShopScene::buy(Wish wish) {
-  wish.key =
-      world.chance(0.5) ? new_name("key") : (co_await perform(call_by(wish, "token", "/v1/tokens"))).text("token");
+  if (world.chance(0.5)) {
+    wish.key = new_name("key");
+  } else {
+    wish.key = (co_await perform(call_by(wish, "token", "/v1/tokens"))).text("token");
+  }
   co_await pause(0ms, world.chance(0.03) ? 6s : 50ms);
   Reply reply = co_await place(wish);
   // A refusal has not used up the key.

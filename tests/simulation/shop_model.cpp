@@ -145,7 +145,7 @@ void ShopModel::judge_commit() {
 void ShopModel::note_order(Commit& commit, store::Cells row) {
   Sale* sale = find_sale(std::string(row[kName].bytes));
   if (sale == nullptr) commit.made.push_back(sale = &note_new_order(row));
-  if (std::ranges::find(commit.changed, sale) == commit.changed.end()) commit.changed.push_back(sale);
+  if (!std::ranges::contains(commit.changed, sale)) commit.changed.push_back(sale);
   sale->state = {.status = std::string(row[kStatus].bytes),
                  .provider = std::string(row[kProvider].bytes),
                  .refunded = row[kRefunded].number,

@@ -94,7 +94,7 @@ class BillReader {
     if (!line.contains(layout_.transaction_id)) return;
     for (const char separator : {',', ';', '\t'}) {
       Cells cells = split_bill_line(line, separator, 0);
-      if (cells.size() < 2 || std::ranges::find(cells, layout_.transaction_id) == cells.end()) continue;
+      if (cells.size() < 2 || !std::ranges::contains(cells, layout_.transaction_id)) continue;
       header_ = std::move(cells);
       separator_ = separator;
       bill_.lists_payments = !has(kWechatRefundTime);

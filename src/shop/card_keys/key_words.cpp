@@ -19,7 +19,7 @@ constexpr auto kTotalNames = names("total", "totals", "subtotal", "grandtotal", 
 
 bool is_one_of(std::span<const std::string_view> known, std::string_view cell) {
   constexpr std::size_t kLongestName = 32;
-  return cell.size() <= kLongestName && std::ranges::find(known, plain_name(cell)) != known.end();
+  return cell.size() <= kLongestName && std::ranges::contains(known, plain_name(cell));
 }
 
 // Letters and digits in one run, too long to be a name such as win11.

@@ -41,9 +41,9 @@ bool can_hold_again(store::Batch& batch, const Order& order) {
     const auto& product = batch.get<Product>(item.sku);
     return product.is_on_sale && product.has_free(item.quantity);
   });
-  return has_units && (order.coupon.empty() ||
-                       check_uses_left(batch.get<Coupon>(order.coupon),
-                                       batch.find<CouponUse>(CouponUse::key_for(order.coupon, order.user_id))));
+  if (!has_units || order.coupon.empty()) return has_units;
+  const auto& coupon = batch.get<Coupon>(order.coupon);
+  return check_uses_left(coupon, batch.find<CouponUse>(CouponUse::key_for(order.coupon, order.user_id))).has_value();
 }
 
 void take_holdings(store::Batch& batch, const Order& order) { move_holdings(batch, order, Direction::take); }

@@ -47,7 +47,7 @@ OrderRequest read_order_request(Fields& body) {
                        .repeat_of = body.optional_text("repeat_of").value_or("")};
   body.each_object("items", kMaxItems, [&](Fields& fields) {
     Item item{.sku = fields.text("sku"), .quantity = fields.integer("quantity", {1, kMaxQuantity})};
-    if (std::ranges::find(request.items, item.sku, &Item::sku) != request.items.end()) {
+    if (std::ranges::contains(request.items, item.sku, &Item::sku)) {
       fields.reject("sku", "is listed twice; give one item with the whole quantity");
     }
     request.items.push_back(std::move(item));
@@ -74,7 +74,7 @@ Result<Order> price_order(const OrderRequest& request, const Offer& offer, Insta
               .provider_id = request.provider_id};
 
   Money total = 0;
-  for (std::size_t i = 0; Item & item : order.items) {
+  for (std::size_t i = 0; Item& item : order.items) {
     const Product& product = *offer.products[i++];
     item.unit_price = product.price;
     total += item.unit_price * item.quantity;

@@ -105,7 +105,7 @@ Result<http::Response> list_orders(store::Reader& reader, const http::Call& call
   for (const auto& [name, value] : call.query) {
     if (value.empty() && (name == "request_no" || name == "user_id"))
       return fail(Code::invalid_request, name + " is empty");
-    if (std::ranges::find(kListParameters, name) != kListParameters.end() || name.starts_with('_')) continue;
+    if (std::ranges::contains(kListParameters, name) || name.starts_with('_')) continue;
     return fail(Code::invalid_request,
                 fmt::format("{} is not known; orders are listed by request_no, status and user_id", name));
   }

@@ -84,12 +84,14 @@ class FollowUp {
   // How it has ended, if it has.
   Task<std::optional<AttemptState>> ask_about(const Attempt& attempt) const {
     const bool is_unwanted = attempt.state == AttemptState::closing || attempt.expires_at <= now();
-    if (is_unwanted && co_await provider_.close(attempt.attempt_no)) co_return AttemptState::closed;
+    if (is_unwanted) {
+      if (co_await provider_.close(attempt.attempt_no)) co_return AttemptState::closed;
+    }
     // Whatever a failed close said, it may have been paid.
     const auto trade = co_await provider_.query(attempt.attempt_no);
     if (!trade) co_return std::nullopt;
-    if (trade->state == Trade::State::paid && co_await record_found_payment(shop_, channel_, trade->payment)) {
-      co_return AttemptState::paid;
+    if (trade->state == Trade::State::paid) {
+      if (co_await record_found_payment(shop_, channel_, trade->payment)) co_return AttemptState::paid;
     }
     const bool has_lapsed = trade->state == Trade::State::absent && attempt.expires_at + kClockMargin < now();
     if (trade->state == Trade::State::closed || has_lapsed) co_return AttemptState::closed;

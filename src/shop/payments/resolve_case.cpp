@@ -33,7 +33,7 @@ class ResolveCase final : public guard::Write {
   }
 
   Result<void> check(store::Batch& batch, const Case& found) const {
-    if (const auto possible = found.possible_actions(); std::ranges::find(possible, action_) == possible.end()) {
+    if (const auto possible = found.possible_actions(); !std::ranges::contains(possible, action_)) {
       return fail(Code::wrong_state, fmt::format("the case is {} and of kind {}; {} is not among its actions",
                                                  name_of(found.state), name_of(found.kind), name_of(action_)));
     }

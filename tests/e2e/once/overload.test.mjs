@@ -42,7 +42,7 @@ test('past the limit, with all being served, a new connection gets 503, and the 
   const busy = times(2, (i) => gateway.post(`k${i}`));
   await backend.reached(2);
   // Also once they are old enough to make room, if they were stalled.
-  for (const end = Date.now() + 500; Date.now() < end; ) refused(await gateway.post('more'), 503, 'unavailable');
+  for (const end = Date.now() + 500; Date.now() < end;) refused(await gateway.post('more'), 503, 'unavailable');
   succeeded(await gateway.admin('GET', '/routes'));
   for (const n of [1, 2]) backend.finish(n);
   assert.equal(count(await busy, 201), 2);

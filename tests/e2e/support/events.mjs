@@ -54,7 +54,7 @@ export const allSent = (shop) =>
 /** Follows the cursor to the end. */
 export async function listEvents(shop, query = '') {
   const all = [];
-  for (let cursor = ''; cursor !== null; ) {
+  for (let cursor = ''; cursor !== null;) {
     const page = succeeded(await shop.admin('GET', `/events?${query}${cursor && `&cursor=${cursor}`}`));
     all.push(...page.data);
     cursor = page.next_cursor;

@@ -125,7 +125,7 @@ export class Shop extends Deployment {
 
   async orders(user) {
     const all = [];
-    for (let cursor = ''; cursor !== null; ) {
+    for (let cursor = ''; cursor !== null;) {
       const page = succeeded(
         await this.call(user, 'GET', `/orders?limit=1000${cursor && `&cursor=${encodeURIComponent(cursor)}`}`),
       );

@@ -45,7 +45,7 @@ TEST(KeyFile, APlainListKeepsEveryLine) {
 }
 
 TEST(KeyFile, RandomListsKeepEveryLine) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same lists on each run
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same lists on each run
   const auto below = [&](std::size_t end) { return random() % end; };
   const std::array alphabets{"0123456789"sv, "ABCDEFGHJKLMNPQRSTUVWXYZ"sv, "abcdefkey0123456789-"sv,
                              "aB3,;|\"'#=:_.*!"sv};

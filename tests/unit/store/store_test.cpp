@@ -248,7 +248,7 @@ TEST_P(StoreTest, AFullQueueShedsLoad) {
 }
 
 TEST_P(StoreTest, RandomBatchesLeaveWhatAMapWould) {
-  std::mt19937 random(7);  // NOLINT(cert-msc51-cpp): seeded, to be repeatable
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): seeded, to be repeatable
   std::map<std::string, std::int64_t> model;
   for (int round = 0; round < 15; ++round) {
     std::vector<Decide> commands;

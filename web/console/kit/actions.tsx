@@ -1,5 +1,5 @@
 // Every change that an operator makes goes through one dialog: it says what will happen, and waits to be confirmed.
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, JSX, TargetedEvent } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { messages } from '../../shared/language';
 import { Dialog, download } from '../../shared/widgets';
@@ -59,7 +59,7 @@ export function useAttempt(): Attempt {
   return { ...state, run };
 }
 
-export function submitting(submit: (values: Values) => void): (event: JSX.TargetedEvent<HTMLFormElement>) => void {
+export function submitting(submit: (values: Values) => void): (event: TargetedEvent<HTMLFormElement>) => void {
   return (event) => {
     event.preventDefault();
     submit(new Values(event.currentTarget));

@@ -88,7 +88,7 @@ function optionsFor(current: () => Props, onPoint: (index: number | null) => voi
 export function Chart(props: Props): JSX.Element {
   const { title, times, isDaily, series, format, firstColour = 1 } = props;
   const box = useRef<HTMLDivElement>(null);
-  const plot = useRef<uPlot>();
+  const plot = useRef<uPlot>(null);
   const latest = useRef(props);
   latest.current = props;
   const [pointed, setPointed] = useState<number | null>(null);

@@ -1,5 +1,5 @@
 // Form fields, and the reading of what was typed into them.
-import type { ComponentChildren, JSX } from 'preact';
+import type { ComponentChildren, InputHTMLAttributes, JSX } from 'preact';
 import { useId } from 'preact/hooks';
 import { decimalsOf } from '../../shared/format';
 import { messages } from '../../shared/language';
@@ -85,7 +85,7 @@ export function Control(props: Labelled & { children: (ties: Ties) => ComponentC
   );
 }
 
-export function Field({ label, hint, ...input }: Labelled & JSX.InputHTMLAttributes<HTMLInputElement>): JSX.Element {
+export function Field({ label, hint, ...input }: Labelled & InputHTMLAttributes<HTMLInputElement>): JSX.Element {
   return (
     <Control label={label} hint={hint}>
       {(ties) => <input autocomplete="off" {...ties} {...input} />}

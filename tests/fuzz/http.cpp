@@ -159,7 +159,8 @@ bool check_header_values(std::string_view text) {
                                                  MasterKey(random_bytes(32)));
   const std::string value(text);
   const http::Headers headers{{"Cookie", value}, {"Content-Type", value}, {"Accept-Language", value}};
-  require(!authenticator.identify(headers, true) && !authenticator.identify({{"Authorization", value}}, true),
+  const http::Headers bearing{{"Authorization", value}};
+  require(!authenticator.identify(headers, true) && !authenticator.identify(bearing, true),
           "what nobody signed names no caller");
   const std::string issued = authenticator.guest_cookie("guest-1", false);
   const auto guest = authenticator.identify({{"Cookie", issued.substr(0, issued.find(';') + 1) + value}}, false);

@@ -25,8 +25,8 @@ add_executable(orderonce src/main.cpp)
 target_link_libraries(orderonce PRIVATE orderonce_app)
 if(NOT SANITIZERS)
   target_link_libraries(orderonce PRIVATE mimalloc)
-  # So that the package runs on a server that has only Debian's older compiler libraries.
-  target_link_options(orderonce PRIVATE -static-libstdc++ -static-libgcc)
+  # So that the package runs on a server with Debian's older one. libgcc stays shared, or exceptions from libraries abort.
+  target_link_options(orderonce PRIVATE -static-libstdc++)
 endif()
 target_compile_definitions(orderonce_app PRIVATE ORDERONCE_VERSION="${PROJECT_VERSION}")
 include(cmake/Package.cmake)

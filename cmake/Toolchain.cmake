@@ -13,6 +13,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-plt -DNDEBUG -D_FORTIFY_SOURCE=2")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1 -D_GLIBCXX_ASSERTIONS")
 # Designated initialisers leave members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -fstack-protector-strong)
+# A GCC that was built for an old glibc would time its waits by the wall clock, and a step back would stall the log.
+add_compile_definitions(_GLIBCXX_USE_PTHREAD_COND_CLOCKWAIT=1)
 add_link_options(-pie LINKER:-z,relro,-z,now)
 
 # Most presets compile and lint each module as one file, which reads the headers once and is several times faster.

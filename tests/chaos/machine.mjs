@@ -74,7 +74,7 @@ export class Clock {
   constructor(t) {
     this.file = join(temporaryFolder(t), 'offset');
     this.env = {
-      LD_PRELOAD: findLibfaketime(),
+      LD_PRELOAD: `${fromEnvironment('CHAOS_CLOCK_SHIM')} ${findLibfaketime()}`,
       FAKETIME_TIMESTAMP_FILE: this.file,
       FAKETIME_NO_CACHE: '1',
       FAKETIME_DONT_FAKE_MONOTONIC: '1',

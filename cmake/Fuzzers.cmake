@@ -12,14 +12,13 @@ endif()
 if(SANITIZERS MATCHES "fuzzer")
   # Of the upper modules only the parsers are built: libFuzzer scans every counter of the program after each input.
   file(GLOB parser_sources CONFIGURE_DEPENDS
-       src/app/backup_file.cpp src/app/config.cpp src/app/data_folder.cpp src/app/files.cpp src/guard/gate.cpp
+       src/app/backup_file.cpp src/app/data_folder.cpp src/app/files.cpp src/app/secrets.cpp src/guard/gate.cpp
        src/gateway/content.cpp src/gateway/multipart.cpp src/gateway/path.cpp src/gateway/settings.cpp
        src/guard/keys.cpp src/shop/card_keys/key_*.cpp src/shop/card_keys/xlsx/*.cpp)
   add_executable(fuzzer ${fuzz_sources} ${parser_sources})
   target_include_directories(fuzzer PRIVATE tests tests/unit)
   target_link_libraries(fuzzer PRIVATE orderonce_channels EXPAT::EXPAT)
-  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer LINKER:--gc-sections)
-  target_compile_options(fuzzer PRIVATE -ffunction-sections)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
   set_target_properties(fuzzer PROPERTIES UNITY_BUILD OFF DISABLE_PRECOMPILE_HEADERS OFF)
   target_precompile_headers(fuzzer PRIVATE ${COMMON_HEADERS})
   foreach(target orderonce_core orderonce_http orderonce_channels fuzzer)

@@ -30,23 +30,6 @@ Settings::Environment our_environment() {
 
 }  // namespace
 
-Secrets Secrets::read(Settings settings) {
-  Secrets secrets{.api_key = settings.secret("api_key"),
-                  .admin_key = settings.secret("admin_key"),
-                  .master_key = settings.optional_secret("master_key"),
-                  .jwt_secret = settings.secret("jwt_secret")};
-  secrets.require_distinct();
-  return secrets;
-}
-
-void Secrets::require_distinct() const {
-  for (const Secret::Value& key : api_key.values()) {
-    if (std::ranges::contains(admin_key.values(), key.bytes, &Secret::Value::bytes)) {
-      throw Fatal("setting secrets.admin_key must differ from api_key, and so must their old values");
-    }
-  }
-}
-
 Config Config::read(Settings settings, const std::filesystem::path& folder) {
   // The writer needs no core set aside, since it spends much of its time waiting for the disk.
   const std::int64_t cores = std::clamp<std::int64_t>(std::thread::hardware_concurrency(), 1, 8);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "app/console/console.hpp"
+#include "app/secrets.hpp"
 #include "core/log.hpp"
 #include "events/events.hpp"
 #include "gateway/settings.hpp"
@@ -13,17 +14,6 @@
 #include "store/mysql.hpp"
 
 namespace orderonce::app {
-
-struct Secrets {
-  Secret api_key;
-  Secret admin_key;
-  std::optional<std::string> master_key;
-  Secret jwt_secret;
-
-  static Secrets read(Settings settings);
-  // Throws `Fatal` if a merchant's key would open the operators' routes.
-  void require_distinct() const;
-};
 
 // For tests/simulation, in place of the configured database and gate. No setting leads here.
 struct StandIns {

@@ -17,7 +17,7 @@ import {
   succeeded,
   temporaryFolder,
 } from '../support/index.mjs';
-import { loadSample, makeCall, sampleShop, storedSamples } from '../support/samples.mjs';
+import { loadSample, makeCall, sampleShop, storedSamples, versionsOf } from '../support/samples.mjs';
 
 /** `now` without the members that a later release has added to what was `then`. */
 function asThen(now, then) {
@@ -139,3 +139,7 @@ for (const [kind, makeNewer] of Object.entries(NEWER_DATABASES)) {
     assert.deepEqual(new Set(listed), new Set([...commands.map(([name]) => name), 'migrate-data', 'demo']));
   });
 }
+
+test('the newest sample is of the current schema', async (t) => {
+  assert.deepEqual(storedSamples().at(-1).versions, await versionsOf(await Shop.open(t)), 'run scripts/make-sample');
+});

@@ -28,6 +28,8 @@ set(SANITIZERS "" CACHE STRING "A list for -fsanitize, such as address,undefined
 if(SANITIZERS)
   add_compile_options(-fsanitize=${SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SANITIZERS})
+  # Asio has fences, which ThreadSanitizer cannot see.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 # Clang serves clang-tidy and libFuzzer, and must read the same standard library.

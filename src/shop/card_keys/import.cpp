@@ -1,6 +1,7 @@
 #include "shop/card_keys/import.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "shop/card_keys/batches.hpp"
 
@@ -98,6 +99,17 @@ Task<Result<void>> KeyImport::fill_batch() {
 }
 
 Result<void> KeyImport::read(std::string_view file) {
+  // Measured first, so that a file which is refused takes no memory, and a good one is never held twice.
+  std::size_t keys = 0;
+  std::size_t bytes = 0;
+  const auto measured = read_key_file(file, options_, view_.emplace(), [&](std::size_t /*line*/, std::string_view key) {
+    ++keys;
+    bytes += key.size();
+  });
+  if (!measured) return fail(measured);
+  entries_.reserve(keys);
+  text_.reserve(bytes);
+
   const auto was_read = read_key_file(file, options_, view_.emplace(), [&](std::size_t line, std::string_view key) {
     Entry& entry = entries_.emplace_back(Entry{.offset = static_cast<std::uint32_t>(text_.size()),
                                                .size = static_cast<std::uint32_t>(key.size()),
@@ -134,9 +146,7 @@ Task<Result<void>> KeyImport::begin() {
 }
 
 Task<Result<void>> KeyImport::find_stored() {
-  for (std::span<Entry> rest = entries_; !rest.empty();) {
-    const std::span<Entry> piece = rest.first(std::min(rest.size(), kKeysPerLookUp));
-    rest = rest.subspan(piece.size());
+  for (const auto piece : entries_ | std::views::chunk(kKeysPerLookUp)) {
     const auto found = co_await shop_.store.read([&](store::Reader& reader) -> Result<void> {
       std::vector<store::Key> digests;
       for (const Entry& entry : piece) digests.emplace_back(entry.digest_text());
@@ -212,9 +222,7 @@ Task<Result<void>> KeyImport::store_keys() {
 Task<Result<void>> KeyImport::store_digests() {
   if (auto ran = co_await shop_.workers.run([&] { std::ranges::sort(entries_, {}, &Entry::digest_view); }); !ran)
     co_return ran;
-  for (std::span<const Entry> rest = entries_; !rest.empty();) {
-    const auto piece = rest.first(std::min(rest.size(), kKeysPerCommit));
-    rest = rest.subspan(piece.size());
+  for (const auto piece : entries_ | std::views::chunk(kKeysPerCommit)) {
     const auto written = co_await shop_.store.write([&](store::Batch& batch) -> Result<void> {
       if (auto loading = note_progress(batch, percent_done()); !loading) return fail(loading);
       if (batch.find<KeyDigest>(piece.front().digest_text()) != nullptr) return {};

@@ -23,7 +23,8 @@ const SIZES = {
   full: { bodies: 1500, heads: 4000, streamMib: 1024, answers: 300 },
   short: { bodies: 400, heads: 1000, streamMib: 16, answers: 20 },
 };
-const CAP_MIB = 768;
+// A node holds up to 320 MiB of large bodies, and a gateway holds each again as it sends it on.
+const capMib = ({ isGateway }) => (isGateway ? 1024 : 768);
 const SPACES = Buffer.alloc(MIB, ' ');
 const NESTED = '['.repeat(200_000) + ']'.repeat(200_000);
 const MANY_VALUES = `{"items":[${'0,'.repeat(MIB / 2 - 8)}0]}`;
@@ -143,7 +144,7 @@ async function passTheGatewaysLimits(target, { streamMib, answers }) {
 
 export async function oversize(t, { setup, isShort }) {
   const sizes = { ...SIZES[isShort ? 'short' : 'full'], isShort };
-  const target = await Target.open(t, setup, { capMib: CAP_MIB, tables: '[limits]\nclient_timeout = "10m"' });
+  const target = await Target.open(t, setup, { capMib: capMib(setup), tables: '[limits]\nclient_timeout = "10m"' });
   await passTheCommonLimits(target);
   await (setup.isGateway ? passTheGatewaysLimits : passTheShopsLimits)(target, sizes);
   const held = await holdManyLarge(target, sizes);

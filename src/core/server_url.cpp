@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "core/encoding.hpp"
@@ -28,7 +29,12 @@ std::optional<Endpoint> parse_endpoint(std::string_view text, std::optional<std:
   }
   const std::optional<std::int64_t> port =
       text.empty() ? std::optional<std::int64_t>(default_port) : parse_integer(text);
-  if (host.empty() || !port || *port < 0 || *port > std::numeric_limits<std::uint16_t>::max()) return std::nullopt;
+  const auto is_stray = [](unsigned char byte) {
+    return byte <= ' ' || std::string_view("[],/@").contains(static_cast<char>(byte));
+  };
+  if (host.empty() || std::ranges::any_of(host, is_stray) || !port || *port < 0 ||
+      *port > std::numeric_limits<std::uint16_t>::max())
+    return std::nullopt;
   return Endpoint{std::string(host), static_cast<std::uint16_t>(*port)};
 }
 

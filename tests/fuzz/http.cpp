@@ -185,7 +185,8 @@ Target http_target() {
         "keep-alive\r\n\r\n",
         "PUT http://x/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2;a=\"b\"\r\nab\r\nA\r\n0123456789\r\n0\r\nT: "
         "v\r\n\r\n"
-        "GET / HTTP/1.1\r\nConnection: close\r\nEmpty:\r\n\r\n"}},
+        "GET / HTTP/1.1\r\nConnection: close\r\nEmpty:\r\n\r\n",
+        "PUT / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n"}},
       {"responses",
        check_messages<Side::responses>,
        {"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 1\r\n\r\naHTTP/1.0 500 \r\n\r\nto the end",

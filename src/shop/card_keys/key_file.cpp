@@ -62,7 +62,7 @@ void each_line(std::string_view text, const std::function<bool(std::size_t, std:
 // Spreadsheet exports write ="000123" to keep a cell as text.
 std::string_view without_text_formula(std::string_view cell) {
   const bool is_formula = cell.size() > 3 && cell.starts_with("=\"") && cell.ends_with('"');
-  return is_formula ? cell.substr(2, cell.size() - 3) : cell;
+  return is_formula ? trim_unicode(cell.substr(2, cell.size() - 3)) : cell;
 }
 
 // A spreadsheet drops the zeros before a number. That shows when it is shorter than other digits in its column.

@@ -85,7 +85,8 @@ TEST(ServerUrl, TakesSeveralHostsAndAPasswordAsTyped) {
   const auto url = parse_server_url("mysql://shop:p@ss:w/rd#?%40@db1,[::1]:3307/name", 3306).value();
   EXPECT_EQ(url.password, "p@ss:w/rd#?@");
   EXPECT_EQ(url.hosts.at(0).text() + ' ' + url.hosts.at(1).text() + ' ' + url.path, "db1:3306 [::1]:3307 name");
-  for (const char* text : {"db1/name", "mysql://", "mysql://db:99999/name", "mysql://db/name?ssl=true"}) {
+  for (const char* text : {"db1/name", "mysql://", "mysql://db:99999/name", "mysql://db/name?ssl=true",
+                           "mysql://[[a]/name", "mysql://d b/name"}) {
     EXPECT_FALSE(parse_server_url(text, 3306)) << text;
   }
 }

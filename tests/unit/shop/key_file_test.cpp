@@ -89,6 +89,7 @@ TEST(KeyFile, ASheetGivesTheSameKeysHoweverItWasSaved) {
            "KEY\n\"=\"\"007\"\"\"\n\"\tB-2\""sv,
            "sku;price;Card_Key\na;1,5;007\na;2,5;B-2"sv,
            "key\n=\"007\"\nB-2"sv,
+           "key\n=\" 007\"\nB-2"sv,
            "sep=,\nkey\n007\nB-2"sv,
            "sep=;\nsku;key\na;007\na;B-2"sv,
            "序号\t卡密\n1\t007\n序号\t卡密\n2\tB-2"sv,

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
@@ -27,14 +27,13 @@ std::optional<Endpoint> parse_endpoint(std::string_view text, std::optional<std:
   } else {
     host = take_until(text, ':');
   }
-  const std::optional<std::int64_t> port =
-      text.empty() ? std::optional<std::int64_t>(default_port) : parse_integer(text);
   const auto is_stray = [](unsigned char byte) {
     return byte <= ' ' || std::string_view("[],/@").contains(static_cast<char>(byte));
   };
-  if (host.empty() || std::ranges::any_of(host, is_stray) || !port || *port < 0 ||
-      *port > std::numeric_limits<std::uint16_t>::max())
-    return std::nullopt;
+  if (host.empty() || std::ranges::any_of(host, is_stray)) return std::nullopt;
+  const std::optional<std::int64_t> port =
+      text.empty() ? std::optional<std::int64_t>(default_port) : parse_integer(text);
+  if (!port || !std::in_range<std::uint16_t>(*port)) return std::nullopt;
   return Endpoint{std::string(host), static_cast<std::uint16_t>(*port)};
 }
 

@@ -88,7 +88,10 @@ class DatabaseServer::Session final : public store::Connection {
     before_statement();
     if (strikes("commit conflicts", 0.02)) fail(Failure::conflict);
     if (strikes("commit is cut off", 0.01)) fail(Failure::disconnected);
-    if (strikes("database goes away before a commit", 0.002)) go_away();
+    if (strikes("database goes away before a commit", 0.004)) {
+      world_.lose_ids();
+      go_away();
+    }
     if (strikes("node dies before a commit", 0.0002)) die();
     locks_.clear();
     if (!std::exchange(has_written_, false)) return;
@@ -98,7 +101,7 @@ class DatabaseServer::Session final : public store::Connection {
     if (strikes("commit loses its answer", 0.02)) fail(Failure::disconnected);
     if (strikes("database goes away after a commit", 0.002)) go_away();
     if (strikes("node dies after a commit", 0.0002)) die();
-    if (strikes("node stalls after a commit", 0.001)) client_.process.freeze(world_.between(1ms, 5s));
+    if (strikes("node stalls after a commit", 0.001)) client_.process.freeze(world_.between(1ms, 10s));
   }
 
   // A single node's writer is the only one.

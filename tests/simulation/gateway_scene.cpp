@@ -77,6 +77,7 @@ class GatewayScene final : public Scene {
     const SharedCall call = call_for(path, caller, "first");
     if (&way != &kByKey && world.chance(0.4)) begin(repeat_later(call_for(path, caller, "second"), 100ms));
     const Reply reply = co_await perform_and_keep(call);
+    if (reply.outcome == "outcome_unknown" && world.chance(0.3)) co_await settle_unknown();
     if (reply.outcome == "outcome_unknown" || world.chance(0.3)) co_await repeat_later(call, 4s);
     if (&way != &kByKey || !reply.is_success() || !world.chance(0.05)) co_return;
     const SharedCall altered = call_for(path, caller, "first");

@@ -76,11 +76,23 @@ void World::fill_at_random(std::span<char> bytes) {
 // Ids rise within a process, as real ones do. Real nodes draw the same one seldom, and these often.
 Id World::draw_id() {
   Id& last = running_->last_id_;
+  while (!lost_ids_.empty() && lost_ids_.front() <= last && last != lost_ids_.back()) lost_ids_.pop_front();
+  if (!lost_ids_.empty() && lost_ids_.front() > last) {
+    report.count("fault", "a node draws an id that another has lost");
+    last = lost_ids_.front();
+    lost_ids_.pop_front();
+    return last;
+  }
   if (newest_id_ > last && strikes("two nodes draw one id", 0.05)) return last = newest_id_;
   const Id first = first_id_at(now());
   const Id in_a_microsecond = (first_id_at(now() + 1ms) - first) / 1000;
   const Id by_clock = first + (std::chrono::floor<Micros>(exact_now() - now()).count() * in_a_microsecond);
-  return newest_id_ = last = std::max(by_clock, last + 1) + between(0, in_a_microsecond - 1);
+  newest_id_ = last = std::max(by_clock, last + 1) + between(0, in_a_microsecond - 1);
+  constexpr std::size_t kRecent = 4;
+  std::deque<Id>& recent = running_->recent_ids_;
+  recent.push_back(last);
+  if (recent.size() > kRecent) recent.pop_front();
+  return last;
 }
 
 Agenda::key_type World::schedule(Process& process, Micros delay, std::move_only_function<void()> work) {

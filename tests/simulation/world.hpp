@@ -47,6 +47,7 @@ class Process final : public Loop {
   bool is_frozen_ = false;
   Agenda overdue_;  // while it is frozen
   Id last_id_ = 0;
+  std::deque<Id> recent_ids_;
 };
 
 // Time, chance and the order of all events.
@@ -86,6 +87,8 @@ class World final : public Simulator {
   Tick steady_time() override { return time_; }
   void fill_at_random(std::span<char> bytes) override;
   Id draw_id() override;
+  // The running process's latest ids were never stored, and it may not know. Other processes now draw them.
+  void lose_ids() { lost_ids_ = running_->recent_ids_; }
   void run_aside(std::move_only_function<void()> work) override;
   void run_until(const std::function<bool()>& is_done) override;
 
@@ -100,6 +103,7 @@ class World final : public Simulator {
   std::uint64_t step_ = 0;
   std::uint64_t scheduled_ = 0;
   Id newest_id_ = 0;
+  std::deque<Id> lost_ids_;
   std::deque<Process> processes_;
   Process* running_;
   Agenda agenda_;

@@ -49,7 +49,8 @@ Task<Result<void>> Writer::commit(Command& command, Priority priority) {
   if (!co_await crew_.submit(submission)) {
     co_return fail(Code::unavailable, "the server is overloaded; retry with the same key");
   }
-  co_return std::move(submission.outcome);
+  if (!submission.outcome) co_return std::unexpected(database_is_down());
+  co_return std::move(*submission.outcome);
 }
 
 void Writer::serve(const Group& group) {
@@ -62,24 +63,23 @@ void Writer::serve(const Group& group) {
 // Those that queued before the database was found down would each wait out its timeouts again.
 void Writer::drop_overdue(Group& group) const {
   const Tick oldest = std::max(tick() - kMaxWait, found_down_at_);
-  std::erase_if(group, [&](Submission* submission) {
-    if (submission->queued_at < oldest) submission->outcome = std::unexpected(database_is_down());
-    return submission->queued_at < oldest;
-  });
+  std::erase_if(group, [&](const Submission* submission) { return submission->queued_at < oldest; });
 }
 
-// Gives every submission an outcome. Halving isolates a command that cannot be committed from its neighbours.
+// Halving isolates a command that cannot be committed from its neighbours.
 void Writer::settle(Group group) {
   std::optional<DatabaseError> failure;
   for (int run = 1; run <= kRunsBeforeHalving; ++run) {
     drop_overdue(group);
     if (group.empty()) return;
     failure = try_to_transact(group);
-    if (!failure) return;
+    if (!failure) {
+      for (Submission* submission : group) submission->outcome = Result<void>();
+      return;
+    }
     if (failure->kind == Kind::unreachable) {
       report_database_down(health_, *failure);
       found_down_at_ = tick();
-      drop_overdue(group);
       return;
     }
     // The rest of this group is sorted out without waiting, so that only those who need the row fail.

@@ -19,7 +19,8 @@ class Writer {
  private:
   struct Submission : Errand {
     Command* command = nullptr;
-    Result<void> outcome;
+    // Without one, the database could not be used. So only a commit makes a success.
+    std::optional<Result<void>> outcome;
   };
   using Group = std::vector<Submission*>;
 

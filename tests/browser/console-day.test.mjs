@@ -125,6 +125,8 @@ test("an operator's day", async (t) => {
     assert.deepEqual(await refunds(), [880, 100]);
 
     await operator.act('Refund', { 'Amount to refund': '1' });
+    // The next dialog proposes what is left, so the page must have loaded again.
+    await operator.sees('¥10.80');
     await operator.act('Refund');
     assert.deepEqual(await refunds(), [880, 100, 100, 910]);
     await operator.button('Refund').waitFor({ state: 'detached' });
